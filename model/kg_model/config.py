@@ -1,0 +1,76 @@
+"""A model folder's description, readable without torch."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from kg_model.errors import KgError, first_line
+
+FORMAT_VERSION = 1
+# Raised whenever the same weights would give other triples, so that kept results are not reused.
+DECODER_VERSION = 1
+CONFIG_FILE = "kg_model.json"
+WEIGHTS_FILE = "weights.safetensors"
+ENCODER_FOLDER = "encoder"
+BUNDLED = Path(__file__).parent / "bundled"
+DEFAULT_THRESHOLD = 0.5
+
+
+class ModelConfig(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    format_version: int = FORMAT_VERSION
+    architecture: Literal["casrel"] = "casrel"
+    encoder: str
+    encoder_revision: str | None = None
+    relations: tuple[str, ...] = Field(min_length=1)
+    mention_types: tuple[str, ...] = Field(min_length=1)
+    thresholds: dict[str, float] = {}
+    head_width: int = 256
+    window_tokens: int = 256
+    max_mention_tokens: int = 32
+    nested_mentions: bool = False
+
+    def threshold(self, relation: str) -> float:
+        return self.thresholds.get(relation, DEFAULT_THRESHOLD)
+
+
+def find_model(name: str | Path) -> Path:
+    """The folder of a bundled model's name, or of a path."""
+    bundled = {path.parent.name: path.parent for path in BUNDLED.glob(f"*/{CONFIG_FILE}")}
+    folder = bundled.get(name, Path(name)) if isinstance(name, str) else name
+    if not folder.is_dir():
+        raise KgError(f"model {name}: no such folder, and not a bundled model ({', '.join(bundled)})")
+    for file in (CONFIG_FILE, WEIGHTS_FILE):
+        if not (folder / file).is_file():
+            raise KgError(f"model {name}: the folder has no {file}")
+    return folder
+
+
+def read_config(folder: Path) -> ModelConfig:
+    path = folder / CONFIG_FILE
+    try:
+        fields = json.loads(path.read_bytes())
+        if isinstance(fields, dict) and fields.get("format_version") != FORMAT_VERSION:
+            raise KgError(
+                f"{path}: expected model format {FORMAT_VERSION}, found {fields.get('format_version')}; "
+                "a newer kg_pipeline may read it"
+            )
+        return ModelConfig.model_validate(fields)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise KgError(f"{path}: {'.'.join(map(str, problem['loc']))}: {problem['msg']}") from error
+    except (OSError, ValueError) as error:
+        raise KgError(f"{path}: {first_line(error)}") from error
+
+
+def fingerprint(folder: Path) -> str:
+    """A hash of all that shapes the model's scores. Thresholds do not: they apply afterwards."""
+    digest = hashlib.sha256(f"{DECODER_VERSION}".encode())
+    digest.update(read_config(folder).model_dump_json(exclude={"thresholds"}).encode())
+    with (folder / WEIGHTS_FILE).open("rb") as weights:
+        digest.update(hashlib.file_digest(weights, "sha256").digest())
+    return digest.hexdigest()[:32]

@@ -1,0 +1,1 @@
+"""Training: targets from partial labels, and a resumable loop."""

@@ -1,0 +1,1 @@
+"""One recipe per trained model or reproduced figure."""
