@@ -1,0 +1,1 @@
+"""Schemas: which entity types and relations a graph has, and which model labels map to them."""
