@@ -41,6 +41,8 @@ class Prediction(NamedTuple):
 
 
 class CasRel(nn.Module):
+    calibration_biases: Tensor
+
     def __init__(self, config: ModelConfig, encoder_folder: Path) -> None:
         super().__init__()
         self.config = config
@@ -50,6 +52,8 @@ class CasRel(nn.Module):
         self.mentions = MentionTagger(width, head_width, len(config.mention_types), config.max_mention_tokens)
         self.subjects = nn.Linear(head_width, 1)
         self.objects = ObjectTagger(width, head_width, len(config.relations))
+        biases = torch.tensor([config.calibration_biases.get(name, 0.0) for name in config.relations])
+        self.register_buffer("calibration_biases", biases, persistent=False)
 
     def loss(self, tokens: Tensor, batch: Batch, targets: Targets) -> Tensor:
         """Summed over the batch. `tokens`: the encoder's output, [rows, length, width]."""
@@ -86,6 +90,7 @@ class CasRel(nn.Module):
             subjects, objects = pairs[:, begin : begin + _PAIRS_AT_ONCE]
             scores = self.objects(tokens, batch.mask, spans, vectors, subjects, objects).sigmoid()
             scores *= (certainty[subjects] * certainty[objects]).sqrt()[:, None]
+            scores = (self.config.calibration_slope * scores.logit(1e-6) + self.calibration_biases).sigmoid()
             pair, relation = (scores >= thresholds).nonzero(as_tuple=True)
             triples.append(torch.stack([subjects[pair], relation, objects[pair]], dim=1))
             confidences.append(scores[pair, relation])

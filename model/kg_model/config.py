@@ -29,6 +29,9 @@ class ModelConfig(BaseModel):
     relations: tuple[str, ...] = Field(min_length=1)
     mention_types: tuple[str, ...] = Field(min_length=1)
     thresholds: dict[str, float] = {}
+    # A confidence is sigmoid(slope * logit(score) + its relation's bias).
+    calibration_slope: float = Field(default=1.0, gt=0)
+    calibration_biases: dict[str, float] = {}
     head_width: int = 256
     window_tokens: int = 256
     max_mention_tokens: int = 32

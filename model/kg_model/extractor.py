@@ -40,11 +40,7 @@ class Extractor:
         if isinstance(texts, str):
             raise TypeError("expected a list of texts, got one string")
         texts = list(texts)
-        least = [
-            self.config.threshold(r) if min_confidence is None else min_confidence
-            for r in self.config.relations
-        ]
-        thresholds = torch.tensor(least, device=self.device)
+        thresholds = self.thresholds(min_confidence)
         found = dict.fromkeys(texts, Extraction((), ()))
         distinct = sorted((text for text in found if text.strip()), key=len)
         for begin in range(0, len(distinct), _TEXTS_AT_ONCE):
@@ -53,6 +49,10 @@ class Extractor:
             groups = windows.by_token_budget(_BATCH_TOKENS[self.device.type])
             found.update(zip(chunk, self.run(chunk, windows, groups, thresholds), strict=True))
         return [found[text] for text in texts]
+
+    def thresholds(self, min_confidence: float | None = None) -> torch.Tensor:
+        own = torch.tensor([self.config.threshold(name) for name in self.config.relations], device=self.device)
+        return own if min_confidence is None else own.fill_(min_confidence)
 
     @torch.inference_mode()
     def run(

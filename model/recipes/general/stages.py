@@ -1,0 +1,66 @@
+"""What the student and its teacher train on, stage by stage."""
+
+import random
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from kg_model import Extractor
+from kg_model.records import Example
+from kg_model.training.trainer import TrainingSettings
+from recipes.general import partial_sets
+from recipes.general.corpora import Corpora
+from recipes.general.self_labelling import completed, wikipedia_prose
+from recipes.general.variations import NameSwapper, joined_clauses
+from recipes.general.written import example_of, read_lines
+
+
+@dataclass(frozen=True)
+class Stage:
+    examples: Callable[[Corpora, Path], list[Example]]  # of the data, and the folder of earlier stages
+    settings: TrainingSettings
+    after: str | None = None  # the stage whose weights it starts from
+
+
+def _docred(corpora: Corpora, work: Path) -> list[Example]:
+    return corpora.docred + 2 * corpora.redocred
+
+
+def _mixed(corpora: Corpora, work: Path) -> list[Example]:
+    """Every labelled set, each as far as its labels go."""
+    return [
+        *_mostly_with_facts(corpora.docred),
+        *3 * corpora.redocred,
+        *_partial(corpora),
+        *_written(corpora, copies=4, seed=1),
+    ]
+
+
+def _partial(corpora: Corpora) -> list[Example]:
+    readers = partial_sets.fewrel, partial_sets.knowledgenet, partial_sets.core, partial_sets.fire
+    return corpora.trainable([example for read in readers for example in read(corpora.folder)])
+
+
+def _written(corpora: Corpora, copies: int, seed: int) -> list[Example]:
+    """Each sentence once as written, then with other names; and joined clauses."""
+    lines = read_lines()
+    swap = NameSwapper(lines, corpora.docred + corpora.redocred, seed)
+    varied = [*lines * (copies - 1), *joined_clauses(lines, 700 * copies, seed)]
+    return [example_of(line) for line in (*lines, *map(swap, varied))]
+
+
+def _mostly_with_facts(examples: list[Example], others: float = 0.4) -> list[Example]:
+    generator = random.Random(0)
+    return [example for example in examples if example.facts or generator.random() < others]
+
+
+def _settings(epochs: int, encoder_rate: float, head_rate: float, seed: int = 0) -> TrainingSettings:
+    return TrainingSettings(epochs, 768, encoder_rate, head_rate, evaluations=2, seed=seed)
+
+
+STAGES = {
+    "first": Stage(_docred, _settings(2, 2e-4, 1.5e-3)),
+    "mixed": Stage(_mixed, _settings(1, 2e-4, 1e-3), after="first"),
+    "teacher-first": Stage(_docred, _settings(1, 2e-4, 1.5e-3)),
+    "teacher": Stage(_mixed, _settings(1, 1.5e-4, 1e-3), after="teacher-first"),
+}
