@@ -24,6 +24,7 @@ relations:
     domain: [Person]
     literal: date
     single_valued: true
+    identifying: true
   date_of_death:
     iri: http://www.wikidata.org/prop/direct/P570
     labels: [P570]
@@ -394,6 +395,7 @@ relations:
     domain: [Other]
     range: [Person, Organization, Place]
     inverse: participant_in
+    demonyms: true
   conflict:
     iri: http://www.wikidata.org/prop/direct/P607
     labels: [P607]

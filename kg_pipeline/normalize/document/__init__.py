@@ -1,0 +1,1 @@
+"""All that is decided inside one document."""

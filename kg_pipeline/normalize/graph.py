@@ -1,0 +1,90 @@
+"""The Beam transform from kept results to the graph's tables."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+import apache_beam as beam
+
+from kg_pipeline.normalize import steps
+from kg_pipeline.normalize.exchange import Batch
+from kg_pipeline.normalize.steps import Inbox, Job, Letter
+from kg_pipeline.records import DocumentGroup
+from kg_pipeline.schema.definition import Schema
+from kg_pipeline.tables import Part
+
+Step = Callable[[Job, int, Inbox], Iterable[Letter | Part]]
+
+# Where each channel's letters are opened.
+_DESTINATIONS = {
+    channel: destination
+    for destination, channels in {
+        "identify": ("profiles", "definitions"),
+        "name": ("members",),
+        "judge": ("claims", "rejected", "local mentions", "answers"),
+        "merge": ("entities", "facts", "objects", "mentions"),
+    }.items()
+    for channel in channels
+}
+
+
+class BuildGraph(beam.PTransform):
+    """From `DocumentGroup`s to the `Part`s of all tables.
+
+    The rows are the same however the documents are ordered or grouped. `scratch` is a folder that all workers
+    reach, and that the caller deletes afterwards. `min_confidence` replaces every threshold. `entities` is
+    the user's CSV or Parquet file. Without `refer`, pronouns and short forms stay unresolved.
+    """
+
+    def __init__(
+        self,
+        schema: Schema,
+        *,
+        n_parts: int,
+        scratch: str,
+        min_confidence: float | None = None,
+        entities: str | None = None,
+        refer: bool = True,
+    ) -> None:
+        super().__init__()
+        self._job = Job(schema, max(n_parts, 1), scratch, min_confidence, refer)
+        self._entities = entities
+
+    def expand(self, groups: beam.PCollection) -> beam.PCollection:
+        read = groups | "Resolve in documents" >> _routed(_read, self._job, to="parts identify judge")
+        identified = self._step("Identify", steps.identify_blocks, [read.identify], to="name")
+        named = self._step("Name", steps.name_entities, [identified.name], to="judge merge")
+        judged = self._step("Apply schema", steps.judge_group, [read.judge, named.judge], to="parts merge")
+        merged = self._step("Merge facts", steps.merge_bucket, [named.merge, judged.merge], to="parts")
+        return (read.parts, judged.parts, merged.parts) | "All parts" >> beam.Flatten()
+
+    def _step(self, label: str, step: Step, letters: list[beam.PCollection], to: str) -> Any:
+        return (
+            letters
+            | f"{label}: collect" >> beam.Flatten()
+            | f"{label}: deliver" >> beam.GroupByKey()
+            | label >> _routed(_open, self._job, step, to=to)
+        )
+
+
+def _routed(function: Callable[..., Iterable[Letter | Part]], *arguments: object, to: str) -> beam.PTransform:
+    """Each output goes to the tag of its destination."""
+
+    def route(element: Any) -> Iterator[Any]:
+        for output in function(*arguments, element):
+            tag = "parts" if isinstance(output, Part) else _DESTINATIONS[output[1][0]]
+            yield beam.pvalue.TaggedOutput(tag, output)
+
+    return beam.FlatMap(route).with_outputs(*to.split())
+
+
+def _read(job: Job, group: DocumentGroup) -> Iterable[Letter | Part]:
+    return steps.read_group(job, group, {})
+
+
+def _open(job: Job, step: Step, delivery: tuple[int, Iterable[tuple[str, Batch]]]) -> Iterable[Letter | Part]:
+    number, letters = delivery
+    inbox: dict[str, list[Batch]] = defaultdict(list)
+    for channel, batch in letters:
+        inbox[channel].append(batch)
+    return step(job, number, inbox)

@@ -1,0 +1,139 @@
+"""Which profiles are one entity. Only names of one block are ever compared."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+
+from kg_pipeline.normalize.literals import refines
+from kg_pipeline.normalize.profiles import Profile, Traits
+from kg_pipeline.normalize.text import content_id
+
+# How many times commoner a reading has to be than its rivals to take the doubtful cases.
+_DOMINANCE = 2
+
+Counts = tuple[int, int]  # documents, mentions
+Identity = tuple[str, str]  # entity id, type
+
+
+def block_of(key: str) -> str:
+    """The same for "J. R. R. Tolkien" and "John Ronald Reuel Tolkien", whatever their types."""
+    return key[:1] + key[-3:]
+
+
+def identify(
+    profiles: Mapping[Profile, Counts], definitions: Iterable[tuple[str, Profile]] = ()
+) -> dict[Profile, Identity]:
+    """`profiles` holds whole blocks. `definitions` pairs their acronyms with what documents said they mean."""
+    attested: dict[str, Counter[str]] = defaultdict(Counter)
+    doubted = {profile.key for profile in profiles if profile.better_types or profile.possible_types}
+    for profile, (_, mentions) in profiles.items():
+        if profile.key in doubted and not profile.scope:
+            attested[profile.key][profile.type] += mentions
+    fuller = _fuller_names(profiles)
+    meanings: dict[tuple[str, str], set[str]] = defaultdict(set)
+    for acronym, meaning in definitions:
+        meanings[acronym, meaning.type].add(meaning.key)
+
+    identities: dict[Profile, Identity] = {}
+    namesakes: dict[tuple[str, str, str], list[Profile]] = defaultdict(list)
+    for profile in profiles:
+        if profile.known:
+            identities[profile] = content_id("known", profile.known[0]), profile.known[2] or profile.type
+            continue
+        type_ = _corrected_type(profile, attested[profile.key]) if profile.key in attested else profile.type
+        key = fuller.get((profile.key, type_), profile.key)
+        if profile.is_acronym and len(meanings.get((key, type_), ())) == 1:
+            identities[profile] = content_id(type_, *meanings[key, type_], ""), type_
+        else:
+            namesakes[type_, key, profile.scope if type_ == profile.type else ""].append(profile)
+    for name, alike in namesakes.items():
+        marks = _told_apart(alike, profiles) if len(alike) > 1 else {}
+        for profile in alike:
+            identities[profile] = content_id(*name, *marks.get(profile.traits, ())), name[0]
+    return identities
+
+
+def _corrected_type(profile: Profile, attested: Counter[str]) -> str:
+    own = max(attested[profile.type], 1)
+    choices = [t for t in profile.better_types if attested[t] >= own]
+    choices = choices or [t for t in profile.possible_types if attested[t] >= _DOMINANCE * own]
+    return max(choices, key=lambda type_: (attested[type_], type_), default=profile.type)
+
+
+def _fuller_names(profiles: Iterable[Profile]) -> dict[tuple[str, str], str]:
+    """(key, type) to the key of the one full name that it can stand for.
+
+    Initials stand for the names that they begin. "John Adams" stands for "John Quincy Adams" only if a
+    document used both for one person.
+    """
+    alike: dict[tuple[str, str, str, int], set[tuple[str, ...]]] = defaultdict(set)
+    long_names = [profile for profile in profiles if profile.words]
+    for profile in long_names:
+        initials = "".join(word[0] for word in profile.words)
+        alike[profile.type, block_of(profile.key) + initials, profile.words[-1], len(initials)].add(
+            profile.words
+        )
+    fuller = {
+        ("".join(short), type_): "".join(full)
+        for (type_, *_), names in alike.items()
+        if len(names) > 1
+        for short, full in _expansions(names)
+    }
+    claimants: dict[tuple[str, str], set[str]] = defaultdict(set)
+    for profile in long_names:
+        for key in profile.short_keys:
+            if block_of(key) == block_of(profile.key):
+                claimants[key, profile.type].add(fuller.get((profile.key, profile.type), profile.key))
+    return fuller | {short: min(keys) for short, keys in claimants.items() if len(keys) == 1}
+
+
+def _expansions(names: set[tuple[str, ...]]) -> Iterator[tuple[tuple[str, ...], tuple[str, ...]]]:
+    def expands(full: tuple[str, ...], short: tuple[str, ...]) -> bool:
+        return full != short and all(b in (a, a[0]) for a, b in zip(full, short, strict=True))
+
+    for short in (name for name in names if min(map(len, name)) == 1):
+        longer = [name for name in names if expands(name, short)]
+        fullest = max(longer, key=lambda name: sum(map(len, name)), default=None)
+        if fullest and all(name == fullest or expands(fullest, name) for name in longer):
+            yield short, fullest
+
+
+def _told_apart(alike: list[Profile], counts: Mapping[Profile, Counts]) -> dict[Traits, tuple[str, ...]]:
+    """What to add to the ids of namesakes whose traits conflict. The rest keep the name's plain id.
+
+    Traits that agree with several namesakes, or none at all, go to a dominant one, or else stay apart.
+    """
+    documents: Counter[Traits] = Counter()
+    for profile in alike:
+        if profile.traits:
+            documents[profile.traits] += counts[profile][0]
+    if len(documents) < 2:
+        return {}
+    clusters: list[tuple[dict[str, str], list[Traits]]] = []
+    for traits in sorted(documents, key=lambda t: (-len(t), -sum(value.count("-") for _, value in t), t)):
+        agreeing = [cluster for cluster in clusters if _agree(cluster[0], traits)]
+        if not agreeing:
+            clusters.append((dict(traits), [traits]))
+        elif len(agreeing) == 1:
+            agreeing[0][1].append(traits)
+            for trait, value in traits:
+                agreeing[0][0].setdefault(trait, value)
+    sizes = [sum(documents[traits] for traits in members) for _, members in clusters]
+    dominant = next((n for n, size in enumerate(sizes) if size >= _DOMINANCE * (sum(sizes) - size)), None)
+    marks = {
+        traits: tuple(f"{trait}={value}" for trait, value in members[0])
+        for number, (_, members) in enumerate(clusters)
+        if number != dominant
+        for traits in members
+    }
+    # Vague traits that rule out the holder of the plain id must not get it.
+    for traits in documents.keys() - marks.keys():
+        if dominant is not None and not _agree(clusters[dominant][0], traits):
+            marks[traits] = tuple(f"{trait}={value}" for trait, value in traits)
+    return marks
+
+
+def _agree(values: dict[str, str], traits: Traits) -> bool:
+    return all(
+        trait not in values or refines(values[trait], value) or refines(value, values[trait])
+        for trait, value in traits
+    )
