@@ -7,7 +7,8 @@ from typing import Any
 import apache_beam as beam
 
 from kg_pipeline.normalize import steps
-from kg_pipeline.normalize.exchange import Batch
+from kg_pipeline.normalize.exchange import Batch, gather
+from kg_pipeline.normalize.known_entities import matches_of
 from kg_pipeline.normalize.steps import Inbox, Job, Letter
 from kg_pipeline.records import DocumentGroup
 from kg_pipeline.schema.definition import Schema
@@ -19,6 +20,8 @@ Step = Callable[[Job, int, Inbox], Iterable[Letter | Part]]
 _DESTINATIONS = {
     channel: destination
     for destination, channels in {
+        "match": ("known", "questions"),
+        "resolve": ("matches",),
         "identify": ("profiles", "definitions"),
         "name": ("members",),
         "judge": ("claims", "rejected", "local mentions", "answers"),
@@ -51,12 +54,27 @@ class BuildGraph(beam.PTransform):
         self._entities = entities
 
     def expand(self, groups: beam.PCollection) -> beam.PCollection:
-        read = groups | "Resolve in documents" >> _routed(_read, self._job, to="parts identify judge")
+        read = (
+            {"group": groups | "Number" >> beam.Map(_numbered), "letters": self._matches(groups)}
+            | "Join matches" >> beam.CoGroupByKey()
+            | "Resolve in documents" >> _routed(_read_matched, self._job, to="parts identify judge")
+            if self._entities
+            else groups | "Resolve in documents" >> _routed(_read, self._job, to="parts identify judge")
+        )
         identified = self._step("Identify", steps.identify_blocks, [read.identify], to="name")
         named = self._step("Name", steps.name_entities, [identified.name], to="judge merge")
         judged = self._step("Apply schema", steps.judge_group, [read.judge, named.judge], to="parts merge")
         merged = self._step("Merge facts", steps.merge_bucket, [named.merge, judged.merge], to="parts")
         return (read.parts, judged.parts, merged.parts) | "All parts" >> beam.Flatten()
+
+    def _matches(self, groups: beam.PCollection) -> beam.PCollection:
+        known = (
+            groups.pipeline
+            | "Entities file" >> beam.Create([self._entities])
+            | "List entities" >> _routed(steps.list_known, self._job, to="match")
+        )
+        asked = groups | "List mentions" >> _routed(steps.ask_known, self._job, to="match")
+        return self._step("Match", steps.answer_known, [known.match, asked.match], to="resolve").resolve
 
     def _step(self, label: str, step: Step, letters: list[beam.PCollection], to: str) -> Any:
         return (
@@ -76,6 +94,16 @@ def _routed(function: Callable[..., Iterable[Letter | Part]], *arguments: object
             yield beam.pvalue.TaggedOutput(tag, output)
 
     return beam.FlatMap(route).with_outputs(*to.split())
+
+
+def _numbered(group: Any) -> Any:
+    return group.number, group
+
+
+def _read_matched(job: Job, joined: tuple[int, dict[str, list[Any]]]) -> Iterator[Letter | Part]:
+    matches = matches_of(gather(batch for _, batch in joined[1]["letters"]))
+    for group in joined[1]["group"]:
+        yield from steps.read_group(job, group, matches)
 
 
 def _read(job: Job, group: DocumentGroup) -> Iterable[Letter | Part]:

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
+from kg_pipeline.normalize.entity_file import Known
 from kg_pipeline.normalize.literals import refines
 from kg_pipeline.normalize.profiles import Profile, Traits
 from kg_pipeline.normalize.text import content_id
@@ -29,20 +30,20 @@ def identify(
         if profile.key in doubted and not profile.scope:
             attested[profile.key][profile.type] += mentions
     fuller = _fuller_names(profiles)
-    meanings: dict[tuple[str, str], set[str]] = defaultdict(set)
+    meanings: dict[tuple[str, str], set[Identity]] = defaultdict(set)
     for acronym, meaning in definitions:
-        meanings[acronym, meaning.type].add(meaning.key)
+        meanings[acronym, meaning.type].add(_plain_identity(meaning))
 
     identities: dict[Profile, Identity] = {}
     namesakes: dict[tuple[str, str, str], list[Profile]] = defaultdict(list)
     for profile in profiles:
         if profile.known:
-            identities[profile] = content_id("known", profile.known[0]), profile.known[2] or profile.type
+            identities[profile] = _plain_identity(profile)
             continue
         type_ = _corrected_type(profile, attested[profile.key]) if profile.key in attested else profile.type
         key = fuller.get((profile.key, type_), profile.key)
         if profile.is_acronym and len(meanings.get((key, type_), ())) == 1:
-            identities[profile] = content_id(type_, *meanings[key, type_], ""), type_
+            identities[profile] = min(meanings[key, type_])
         else:
             namesakes[type_, key, profile.scope if type_ == profile.type else ""].append(profile)
     for name, alike in namesakes.items():
@@ -50,6 +51,13 @@ def identify(
         for profile in alike:
             identities[profile] = content_id(*name, *marks.get(profile.traits, ())), name[0]
     return identities
+
+
+def _plain_identity(profile: Profile) -> Identity:
+    if profile.known:
+        known = Known._make(profile.known)
+        return content_id("known", known.id), known.type or profile.type
+    return content_id(profile.type, profile.key, ""), profile.type
 
 
 def _corrected_type(profile: Profile, attested: Counter[str]) -> str:

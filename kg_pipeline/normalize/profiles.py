@@ -44,7 +44,8 @@ def profiles_of(reading: Reading, doc_id: str, rules: Rules) -> Iterator[tuple[L
     traits = _identifying_values(reading, rules)
     for entity in reading.entities:
         if entity.known:
-            yield entity, Profile("", entity.type, known=tuple(entity.known))
+            acronyms = _short_keys(entity) if entity.kind != "person" else ()
+            yield entity, Profile("", entity.type, short_keys=acronyms, known=tuple(entity.known))
             continue
         name, is_person = entity.name, entity.kind == "person"
         own_traits = traits.get(entity, ())

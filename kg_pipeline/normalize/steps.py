@@ -4,19 +4,24 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
 from kg_pipeline.normalize.document.claims import Claim, read_claims
-from kg_pipeline.normalize.document.entities import LocalEntity
+from kg_pipeline.normalize.document.entities import LocalEntity, mentions_of
 from kg_pipeline.normalize.exchange import Batch, Row, bucket_of, gather, scatter, set_aside
 from kg_pipeline.normalize.facts import Fact, GroupClaim, fact_rows, judge, merge_facts
 from kg_pipeline.normalize.identities import Counts, block_of, identify
-from kg_pipeline.normalize.known_entities import Match
+from kg_pipeline.normalize.known_entities import Matches, keys_of, known_names, match_names
+from kg_pipeline.normalize.names import parse_name
+from kg_pipeline.normalize.places import DEMONYMS
 from kg_pipeline.normalize.naming import Member, name_entity
 from kg_pipeline.normalize.profiles import Profile, Sighting, count_forms, profiles_of
 from kg_pipeline.normalize.rules import Rules
 from kg_pipeline.records import Document, DocumentGroup
 from kg_pipeline.schema.definition import Schema
 from kg_pipeline.tables import Part, table_of
+
+_KNOWN_NAMES_AT_ONCE = 100_000
 
 Inbox = Mapping[str, Iterable[Batch]]  # by channel
 Letter = tuple[int, tuple[str, Batch]]  # bucket, (channel, batch)
@@ -48,9 +53,27 @@ class Job:
         return number, (channel, set_aside(self.scratch, rows))
 
 
-def read_group(
-    job: Job, group: DocumentGroup, matches: Mapping[str, Sequence[Match]]
-) -> Iterator[Letter | Part]:
+def list_known(job: Job, path: str) -> Iterator[Letter]:
+    """Send each of the user's names to its key's bucket."""
+    names = known_names(path, job.rules)
+    while chunk := list(islice(names, _KNOWN_NAMES_AT_ONCE)):
+        yield from job.send_by_key("known", ((row[0], row) for row in chunk))
+
+
+def ask_known(job: Job, group: DocumentGroup) -> Iterator[Letter]:
+    """Send each distinct mention text of a group to the buckets that may know it."""
+    extractions = (extraction for document in group.documents() for extraction in document.extractions)
+    texts = {mention.text for extraction in extractions for mention in mentions_of(extraction)}
+    texts |= {DEMONYMS[key] for text in texts if (key := parse_name(text, "other").key) in DEMONYMS}
+    rows = ((key, (key, group.number, text)) for text in texts for key in keys_of(text))
+    yield from job.send_by_key("questions", rows)
+
+
+def answer_known(job: Job, _: int, inbox: Inbox) -> Iterator[Letter]:
+    yield from job.send("matches", match_names(gather(inbox["questions"]), gather(inbox["known"])))
+
+
+def read_group(job: Job, group: DocumentGroup, matches: Matches) -> Iterator[Letter | Part]:
     """Resolve within each document, and send each distinct profile to its block."""
     documents, claims, rejected, mentions = [], [], [], []
     tallies: dict[Profile, _Tally] = {}

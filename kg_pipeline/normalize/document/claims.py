@@ -1,14 +1,13 @@
 """One document's triples as claims about its entities, or as rejections."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from kg_model import Mention
 from kg_pipeline.normalize.document.anaphors import is_anaphor
-from kg_pipeline.normalize.document.entities import LocalEntity, Occurrence, Roles
+from kg_pipeline.normalize.document.entities import LocalEntity, Occurrence, Position, Roles
 from kg_pipeline.normalize.document.resolution import Resolution, resolve
-from kg_pipeline.normalize.known_entities import Match, best_match
+from kg_pipeline.normalize.known_entities import Matches, link
 from kg_pipeline.normalize.literals import Value, parse_literal
 from kg_pipeline.normalize.names import parse_name
 from kg_pipeline.normalize.places import DEMONYMS
@@ -40,18 +39,20 @@ class Reading(NamedTuple):
     rejections: list[tuple[Statement, Reason]]
 
 
-def read_claims(
-    extracted: ExtractedDocument, rules: Rules, matches: Mapping[str, Sequence[Match]], refer: bool = True
-) -> Reading:
+def read_claims(extracted: ExtractedDocument, rules: Rules, matches: Matches, refer: bool = True) -> Reading:
     """`matches` has the user's entities by mention text. Without `refer`, only equal names are joined."""
     confident, rejections = _statements(extracted, rules)
     roles: Roles = defaultdict(list)
+    partners: dict[Position, list[Position]] = defaultdict(list)
     for sentence, subject, relation, object_, _ in confident:
         rule = rules.relations[relation]
-        roles[sentence, subject.start, subject.end].append(rule.subject)
+        first, second = (sentence, subject.start, subject.end), (sentence, object_.start, object_.end)
+        roles[first].append(rule.subject)
         if not rule.relation.literal:
-            roles[sentence, object_.start, object_.end].append(rule.object)
-    ends = _Ends(resolve(extracted, roles, rules, matches, refer), rules, matches)
+            roles[second].append(rule.object)
+            partners[first].append(second)
+            partners[second].append(first)
+    ends = _Ends(resolve(extracted, roles, partners, rules, matches, refer), rules, matches)
     claims = []
     for statement in confident:
         claim = _claim(statement, rules.relations[statement.relation], ends)
@@ -85,7 +86,7 @@ def _statements(
 class _Ends:
     """The entity at one end of a triple. Only there does a demonym get its meaning."""
 
-    def __init__(self, resolution: Resolution, rules: Rules, matches: Mapping[str, Sequence[Match]]) -> None:
+    def __init__(self, resolution: Resolution, rules: Rules, matches: Matches) -> None:
         self.entities, self._at = resolution
         self._rules, self._matches = rules, matches
         self._implied: dict[tuple[str, str], LocalEntity] = {}
@@ -112,9 +113,9 @@ class _Ends:
         kind = self._rules.kinds[type_]
         entity = self._implied.get((text, type_))
         if entity is None:
-            entity = self._implied[text, type_] = LocalEntity(parse_name(text, kind), type_, kind)
-            match = best_match(self._matches.get(text, ()), type_, self._rules)
-            entity.known = match.entity if match else None
+            match = link(text, type_, (), self._matches, self._rules)
+            entity = LocalEntity(parse_name(text, kind), type_, kind, match.entity if match else None)
+            self._implied[text, type_] = entity
             self.entities.append(entity)
         if occurrence not in entity.occurrences[-2:]:
             entity.occurrences.append(occurrence)

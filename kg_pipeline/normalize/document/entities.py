@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from kg_model import Extraction, Mention
 from kg_pipeline.normalize.document.anaphors import is_anaphor
-from kg_pipeline.normalize.known_entities import Known
+from kg_pipeline.normalize.entity_file import Known
+from kg_pipeline.normalize.known_entities import Matches, is_surname_alias, link
 from kg_pipeline.normalize.names import Name, is_company_name, parse_name
 from kg_pipeline.normalize.places import DEMONYMS, LOCATIONS
 from kg_pipeline.normalize.rules import Role, Rules
@@ -27,29 +28,50 @@ class Occurrence(NamedTuple):
 class LocalEntity:
     """An entity as far as one document tells. It starts as one name, and absorbs its other forms."""
 
-    __slots__ = ("absorbed_by", "forms", "is_term", "kind", "known", "name", "occurrences", "roles", "type")
+    __slots__ = (
+        "absorbed_by",
+        "forms",
+        "is_term",
+        "kind",
+        "known",
+        "name",
+        "occurrences",
+        "roles",
+        "type",
+        "unlike",
+    )
 
-    def __init__(self, name: Name, type_: str, kind: str) -> None:
+    def __init__(self, name: Name, type_: str, kind: str, known: Known | None) -> None:
         self.name, self.type, self.kind = name, type_, kind
         self.occurrences: list[Occurrence] = []  # of this name alone
         self.roles: list[Role] = []
+        self.unlike: list[LocalEntity] = []  # a triple relates them, so they are two
         self.forms = [self]
         self.absorbed_by: LocalEntity | None = None
-        self.known: Known | None = None
+        self.known = known
         self.is_term = False  # "the Supplier" names it here, but is no name of it
 
     @property
     def root(self) -> "LocalEntity":
         return self.absorbed_by or self
 
+    @property
+    def first(self) -> Occurrence:
+        return self.occurrences[0]
+
+    def may_be(self, other: "LocalEntity") -> bool:
+        root, other = self.root, other.root
+        return root is not other and all(entity.root is not root for entity in other.unlike)
+
     def absorb(self, other: "LocalEntity") -> None:
         """Does nothing if the user's own entities say that they are two."""
         keeper, other = self.root, other.root
-        if keeper is other or (keeper.known and other.known and keeper.known != other.known):
+        if keeper is other or (keeper.known and other.known and keeper.known.id != other.known.id):
             return
         keeper.known = keeper.known or other.known
         keeper.forms += other.forms
         keeper.roles += other.roles
+        keeper.unlike += other.unlike
         for form in other.forms:
             form.absorbed_by = keeper
 
@@ -68,7 +90,7 @@ def mentions_of(extraction: Extraction) -> Sequence[Mention]:
 
 
 def named_entities(
-    texts: Sequence[str], mentions: Sequence[Sequence[Mention]], roles: Roles, rules: Rules
+    texts: Sequence[str], mentions: Sequence[Sequence[Mention]], roles: Roles, rules: Rules, matches: Matches
 ) -> list[LocalEntity]:
     """In the order of their first mentions."""
     spellings: dict[str, dict[str, list[Occurrence]]] = defaultdict(dict)
@@ -78,7 +100,7 @@ def named_entities(
             if type_ and not is_anaphor(mention.text):
                 by_type = spellings[parse_name(mention.text, "other").key]
                 by_type.setdefault(type_, []).append(Occurrence(sentence, mention))
-    entities: dict[tuple[str, str, str], LocalEntity] = {}
+    entities: dict[tuple[str, str, str, Known | None], LocalEntity] = {}
     for by_type in spellings.values():
         for type_, occurrences in _settled_types(by_type, roles, rules):
             kind = rules.kinds[type_]
@@ -86,11 +108,14 @@ def named_entities(
                 name = parse_name(occurrence.mention.text, kind)
                 if kind == "place":
                     name = _located(name, occurrence, texts, mentions)
-                entity = entities.get((name.key, name.qualifier, type_))
-                if entity is None:
-                    entity = entities[name.key, name.qualifier, type_] = LocalEntity(name, type_, kind)
+                asked = roles.get(occurrence.position, ())
+                match = link(occurrence.mention.text, type_, asked, matches, rules) if matches else None
+                known = match.entity if match and not is_surname_alias(match, kind) else None
+                identity = (name.key, name.qualifier, type_, known)
+                if (entity := entities.get(identity)) is None:
+                    entity = entities[identity] = LocalEntity(name, type_, kind, known)
                 entity.occurrences.append(occurrence)
-                entity.roles += roles.get(occurrence.position, ())
+                entity.roles += asked
     for entity in entities.values():
         entity.occurrences.sort()
     return sorted(entities.values(), key=lambda entity: entity.occurrences[0])

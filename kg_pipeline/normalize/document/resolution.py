@@ -3,11 +3,16 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from kg_model import Mention
+from kg_pipeline.normalize.document import short_forms
 from kg_pipeline.normalize.document.entities import LocalEntity, Position, Roles, mentions_of, named_entities
-from kg_pipeline.normalize.known_entities import Match
+from kg_pipeline.normalize.document.people import join_people
+from kg_pipeline.normalize.document.pronouns import Discourse
+from kg_pipeline.normalize.document.salience import topic_of
+from kg_pipeline.normalize.known_entities import Matches, link
 from kg_pipeline.normalize.rules import Rules
 from kg_pipeline.records import ExtractedDocument
+
+Partners = Mapping[Position, Sequence[Position]]  # the other ends of a mention's confident triples
 
 
 class Resolution(NamedTuple):
@@ -18,12 +23,34 @@ class Resolution(NamedTuple):
 def resolve(
     extracted: ExtractedDocument,
     roles: Roles,
+    partners: Partners,
     rules: Rules,
-    matches: Mapping[str, Sequence[Match]],
+    matches: Matches,
     refer: bool,
 ) -> Resolution:
     texts = [sentence.text for sentence in extracted.document.sentences]
-    mentions: list[Sequence[Mention]] = [mentions_of(extraction) for extraction in extracted.extractions]
-    named = named_entities(texts, mentions, roles, rules)
-    at = {occurrence.position: entity.root for entity in named for occurrence in entity.occurrences}
-    return Resolution([entity for entity in named if entity.absorbed_by is None], at)
+    mentions = [mentions_of(extraction) for extraction in extracted.extractions]
+    named = named_entities(texts, mentions, roles, rules, matches)
+    at = {occurrence.position: entity for entity in named for occurrence in entity.occurrences}
+    if refer:
+        for position, others in partners.items():
+            if entity := at.get(position):
+                entity.unlike += [at[other] for other in others if other in at]
+        topic, definition = topic_of(extracted.document.title, texts, mentions, at)
+        short_forms.join_variants(named)
+        terms = short_forms.join_declared(texts, mentions, at)
+        short_forms.join_acronyms(named)
+        join_people(named, topic)
+        short_forms.join_shortenings(named)
+        at = {position: entity.root for position, entity in at.items()}
+        # Following the discourse is the dearest step, and matters only up to the last anaphor in a triple.
+        last = max((position[0] for position in roles if position not in at), default=-1)
+        discourse = Discourse(topic and topic.root, definition, terms)
+        for sentence in range(last + 1):
+            discourse.read(sentence, texts[sentence], mentions[sentence], at, partners)
+    entities = [entity for entity in named if entity.absorbed_by is None]
+    for entity in entities if matches else ():
+        if entity.known is None and entity.kind == "person":  # a surname that the document left open
+            match = link(entity.first.mention.text, entity.type, entity.roles, matches, rules)
+            entity.known = match and match.entity
+    return Resolution(entities, at)
