@@ -1,0 +1,27 @@
+"""Load a finished graph into Neo4j, or retry a load that failed."""
+
+import argparse
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--graph", default="kg-output", help="a build's output folder (default: %(default)s)")
+    parser.add_argument(
+        "--neo4j-uri",
+        required=True,
+        metavar="URI",
+        help="such as bolt://localhost:7687; the login comes from NEO4J_USERNAME and NEO4J_PASSWORD",
+    )
+
+
+def run(args: argparse.Namespace) -> None:
+    from kg_pipeline.outputs.neo4j_loader import load_neo4j
+    from kg_pipeline.query.built_graph import open_graph
+
+    graph = open_graph(args.graph)
+    counts = load_neo4j(graph.folder, graph.schema, graph.name, args.neo4j_uri)
+    print(
+        "Neo4j holds graph {name!r}: {entities:,} entities, {relationships:,} relationships, "
+        "{documents:,} documents, {mentions:,} mentions.\n"
+        "This load created {created:,}, deleted {deleted:,} and retired {retired:,} nodes and "
+        "relationships.".format(name=graph.name, **counts)
+    )

@@ -1,0 +1,78 @@
+"""The loader's Cypher. Each statement can be run twice with the effect of once.
+
+A load marks all that it writes with `$load`, then sweeps what the same graph holds under another mark. Only
+names from `graph_names` are ever put into a statement's text; all else is a parameter.
+"""
+
+from collections.abc import Sequence
+
+from kg_pipeline.outputs.graph_names import DOCUMENT, ENTITY, LOAD, OWN_LABELS, OWN_PROPERTIES, RETIRED
+
+CONSTRAINTS = tuple(
+    f"CREATE CONSTRAINT kg_{label.lower()}_key IF NOT EXISTS "
+    f"FOR (n:{label}) REQUIRE (n.graph, n.id) IS UNIQUE"
+    for label in (ENTITY, DOCUMENT)
+)
+BOOKKEEPING = [LOAD, OWN_LABELS, OWN_PROPERTIES, RETIRED]
+
+
+def merge_nodes(key_label: str) -> str:
+    return f"""
+        UNWIND $rows AS row
+        MERGE (n:{key_label} {{graph: $graph, id: row.id}})
+        FOREACH (key IN [old IN n.{OWN_PROPERTIES} WHERE row[old] IS NULL] | REMOVE n[key])
+        FOREACH (label IN [old IN n.{OWN_LABELS} WHERE NOT old IN $labels] | REMOVE n:$(label))
+        SET n:$($labels), n += row, n.{OWN_PROPERTIES} = keys(row), n.{OWN_LABELS} = $labels,
+            n.{LOAD} = $load, n.{RETIRED} = null
+        RETURN count(*) AS written"""
+
+
+def merge_relationships(start_label: str, relationship_type: str, keys: Sequence[str]) -> str:
+    """Takes a list for each column, which the driver packs several times faster than a map for each row."""
+    identity = "graph: $graph, id: $id[i]" if "id" in keys else "graph: $graph"
+    assignments = "".join(f"r.{key} = ${key}[i], " for key in keys if key != "id")
+    return f"""
+        UNWIND range(0, size($start) - 1) AS i
+        MATCH (a:{start_label} {{graph: $graph, id: $start[i]}})
+        MATCH (b:{ENTITY} {{graph: $graph, id: $end[i]}})
+        MERGE (a)-[r:`{relationship_type}` {{{identity}}}]->(b)
+        SET {assignments}r.{LOAD} = $load, r.{RETIRED} = null
+        RETURN count(*) AS written"""
+
+
+def page_of_ids(key_label: str) -> str:
+    """In the order of the constraint's index, so that a page costs the same however late it comes."""
+    return f"""
+        MATCH (n:{key_label}) WHERE n.graph = $graph AND n.id >= $first
+        WITH n.graph AS graph, n.id AS id ORDER BY graph, id LIMIT $size
+        RETURN collect(id) AS ids"""
+
+
+def sweep_relationships(key_label: str) -> str:
+    return f"""
+        UNWIND $ids AS id
+        MATCH (:{key_label} {{graph: $graph, id: id}})-[r]->()
+        WHERE r.{LOAD} <> $load AND r.graph = $graph
+        WITH r, any(key IN keys(r) WHERE NOT key IN $own_keys) AS keep, r.{RETIRED} IS NULL AS live
+        FOREACH (_ IN CASE WHEN keep AND live THEN [1] END | SET r.{RETIRED} = true)
+        FOREACH (_ IN CASE WHEN NOT keep THEN [1] END | DELETE r)
+        RETURN count(CASE WHEN NOT keep THEN 1 END) AS deleted,
+            count(CASE WHEN keep AND live THEN 1 END) AS retired"""
+
+
+def sweep_nodes(key_label: str) -> str:
+    """A retired node keeps its labels and `$lasting_keys`, and loses the facts that were its properties."""
+    return f"""
+        UNWIND $ids AS id
+        MATCH (n:{key_label} {{graph: $graph, id: id}}) WHERE n.{LOAD} <> $load
+        WITH n, n.{RETIRED} IS NULL AS live,
+            any(key IN keys(n) WHERE NOT key IN n.{OWN_PROPERTIES} + $own_keys)
+            OR any(label IN labels(n) WHERE NOT label IN n.{OWN_LABELS})
+            OR EXISTS {{ (n)--() }} AS keep
+        FOREACH (_ IN CASE WHEN keep AND live THEN [1] END |
+            FOREACH (key IN [own IN n.{OWN_PROPERTIES} WHERE NOT own IN $lasting_keys] | REMOVE n[key])
+            SET n.{RETIRED} = true,
+                n.{OWN_PROPERTIES} = [own IN n.{OWN_PROPERTIES} WHERE own IN $lasting_keys])
+        FOREACH (_ IN CASE WHEN NOT keep THEN [1] END | DELETE n)
+        RETURN count(CASE WHEN NOT keep THEN 1 END) AS deleted,
+            count(CASE WHEN keep AND live THEN 1 END) AS retired"""

@@ -1,0 +1,59 @@
+"""Reading a finished run. A local one is read without Beam, whose import would outlast a query."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from kg_model.errors import KgError, first_line
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+
+def is_local(folder: str) -> bool:
+    return "://" not in folder
+
+
+def list_names(folder: str, pattern: str) -> list[str]:
+    """The files whose names match. A run has at least one of each kind, so none means damage."""
+    if is_local(folder):
+        names = [path.name for path in Path(folder).glob("*")]
+    else:
+        from kg_pipeline import storage
+
+        names = [file.path.rpartition("/")[2] for file in storage.list_files(folder)]
+    if matching := sorted(name for name in names if re.fullmatch(pattern, name)):
+        return matching
+    raise KgError(f"{folder}: its files are missing; build the graph again")
+
+
+def read_file(path: str) -> bytes:
+    try:
+        if is_local(path):
+            return Path(path).read_bytes()
+        from kg_pipeline import storage
+
+        return storage.read_bytes(path)
+    except OSError as error:
+        raise KgError(f"{path}: {error.strerror or first_line(error)}") from error
+
+
+def part_names(folder: str, table: str) -> list[str]:
+    return list_names(f"{folder}/parquet/{table}", r"part-\d+\.parquet")
+
+
+def read_parts(folder: str, tables: Sequence[str]) -> Iterator[dict[str, "pa.Table"]]:
+    """Each part of the first table, with the same part of the others."""
+    for name in part_names(folder, tables[0]):
+        yield {table: _read_table(f"{folder}/parquet/{table}/{name}") for table in tables}
+
+
+def _read_table(path: str) -> "pa.Table":
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    try:
+        return pq.ParquetFile(pa.BufferReader(read_file(path))).read()
+    except (pa.ArrowException, OSError) as error:
+        raise KgError(f"{path}: damaged; build the graph again") from error

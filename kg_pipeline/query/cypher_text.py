@@ -1,0 +1,20 @@
+"""What a Cypher query says outside its strings, quoted names and comments."""
+
+import re
+
+from kg_model.errors import KgError
+
+_QUOTED = re.compile(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|`[^`]*`|//[^\r\n]*|/\*.*?\*/""", re.DOTALL)
+_ESCAPE = re.compile(r"\\u+([0-9a-fA-F]{4})")
+
+
+def refuse_file_access(query: str) -> None:
+    """A read-only store would still let LOAD CSV fetch a file or a URL."""
+    # Neo4j decodes escapes before it parses; the embedded store does not.
+    for text in (query, _ESCAPE.sub(lambda match: chr(int(match[1], 16)), query)):
+        if re.search(r"LOAD\s+CSV\s+(FROM|WITH)\b", _QUOTED.sub(" ", text), re.IGNORECASE):
+            raise KgError("LOAD CSV is not allowed: a query reads the graph and nothing else")
+
+
+def parameter_names(query: str) -> set[str]:
+    return set(re.findall(r"\$(\w+)", _QUOTED.sub(" ", query)))
