@@ -1,6 +1,10 @@
 """Files on any of Beam's file systems."""
 
+import glob
+import os
+import shutil
 import uuid
+from contextlib import suppress
 from typing import BinaryIO
 
 import pyarrow as pa
@@ -46,7 +50,12 @@ def write_bytes(path: str, content: bytes | memoryview) -> None:
 
 
 def delete(paths: list[str]) -> None:
-    FileSystems.delete(paths)
+    """Files, and folders named with a final slash. `FileSystems.delete` would read `out[1]` as a pattern."""
+    for path in filter(is_local, paths):
+        with suppress(FileNotFoundError):
+            (shutil.rmtree if path.endswith("/") else os.remove)(path)
+    if remote := [path if path.endswith("/") else glob.escape(path) for path in paths if not is_local(path)]:
+        FileSystems.delete(remote)
 
 
 def read_parquet(path: str, columns: list[str] | None = None) -> pa.Table:

@@ -51,7 +51,9 @@ class Extractor:
         return [found[text] for text in texts]
 
     def thresholds(self, min_confidence: float | None = None) -> torch.Tensor:
-        own = torch.tensor([self.config.threshold(name) for name in self.config.relations], device=self.device)
+        own = torch.tensor(
+            [self.config.threshold(name) for name in self.config.relations], device=self.device
+        )
         return own if min_confidence is None else own.fill_(min_confidence)
 
     @torch.inference_mode()

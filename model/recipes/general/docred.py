@@ -5,7 +5,7 @@ from itertools import product
 from typing import Any
 
 from kg_model.datasets.prose import Prose
-from kg_model.records import ANY_RELATION, UNSURE, Example, Mention, Triple, gap
+from kg_model.records import UNSURE, Example, Mention, Triple, gap
 from recipes.general.anaphors import find_anaphors
 from recipes.general.labels import RELATIONS, directed
 
@@ -34,25 +34,18 @@ def sentences_of(document: Document, negative_weight: float = 1.0) -> Iterator[E
         ]
         names = list({(m.start, m.end): m for entity in entities for m in entity}.values())
         anaphors = find_anaphors(prose.text, names)
-        triples = [
-            Triple(a, ANY_RELATION, b, UNSURE)
-            for anaphor, other in product(anaphors, names)
-            for a, b in ((anaphor, other), (other, anaphor))
-        ]
         topic = [] if entities[0] else _topic_anaphor(document, anaphors)
-        labelled = []
+        triples: list[Triple] = []
         for label in document["labels"]:
             subjects, objects = entities[label["h"]], entities[label["t"]]
             if subjects and objects:
-                labelled += _between_names(label, number, subjects, objects)
-            elif (
-                topic
-                and number in label["evidence"]
-                and 0 in (label["h"], label["t"])
-                and (subjects or objects)
-            ):
-                labelled += _between_names(label, number, subjects or topic, objects or topic)
-        triples += sorted(labelled, key=lambda triple: triple.confidence)
+                triples += _between_names(label, number, subjects, objects)
+            elif topic and (subjects or objects) and _is_about_topic(document, label, number):
+                triples += _between_names(label, number, subjects or topic, objects or topic)
+            # Anaphors are not labelled, so any of them may stand for either end.
+            for subject, object_ in (*product(anaphors, objects), *product(subjects, anaphors)):
+                triples += directed(subject, label["r"], object_, UNSURE)
+        triples.sort(key=lambda triple: triple.confidence)
         yield Example(prose.text, (*names, *anaphors), tuple(triples), _JUDGED, negative_weight)
 
 
@@ -61,6 +54,15 @@ def _topic_anaphor(document: Document, anaphors: list[Mention]) -> list[Mention]
     kind = _TYPES[document["vertexSet"][0][0]["type"]]
     fitting = (a for a in anaphors if a.type == kind or (not a.type and kind != "Person" and a.start == 0))
     return [anaphor for anaphor in fitting if anaphor.start < _NEAR_CHARACTERS][:1]
+
+
+def _is_about_topic(document: Document, label: dict[str, Any], sentence: int) -> bool:
+    """Whether the fact links the first entity to another, and this sentence is what says so."""
+    if 0 not in (label["h"], label["t"]):
+        return False
+    other = document["vertexSet"][label["h"] or label["t"]]
+    named_once = len(other) == 1 and label["r"] not in _OFTEN_INFERRED
+    return sentence in label["evidence"] if label["evidence"] else named_once
 
 
 def _between_names(

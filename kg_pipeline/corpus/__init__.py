@@ -1,0 +1,1 @@
+"""From files to shards of documents, split into sentences."""

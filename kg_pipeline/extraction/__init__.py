@@ -1,0 +1,1 @@
+"""Running the model over shards, and keeping what it found."""

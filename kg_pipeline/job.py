@@ -1,0 +1,21 @@
+"""All that workers need to know of a run. It is pickled into the job graph, so it holds no secret."""
+
+from dataclasses import dataclass
+
+from kg_pipeline.extraction.handler import ModelChoice
+from kg_pipeline.manifest import Manifest
+from kg_pipeline.output_folder import OutputFolder
+from kg_pipeline.schema.definition import Schema
+
+
+@dataclass(frozen=True)
+class Job:
+    folder: OutputFolder
+    model: ModelChoice
+    schema: Schema
+    min_confidence: float | None
+    entities: str | None
+    neo4j_uri: str | None
+    n_parts: int
+    manifest: Manifest  # still without counts and timings
+    started: float

@@ -1,0 +1,1 @@
+"""Parquet, which is the record, and all that is derived from it."""

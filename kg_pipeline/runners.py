@@ -1,0 +1,48 @@
+"""Beam's options, and which runner they mean."""
+
+import argparse
+import logging
+from collections.abc import Sequence
+
+import apache_beam as beam
+from apache_beam.options.pipeline_options import PipelineOptions, StandardOptions
+
+from kg_model.errors import KgError, first_line
+
+# DirectRunner would first try to download Prism. FnApiRunner works in this process and opens no port.
+LOCAL_RUNNER = "FnApiRunner"
+
+
+def runner_name(requested: str | None) -> str:
+    name = (requested or "direct").lower().removesuffix("runner")
+    return LOCAL_RUNNER if name in ("direct", "switchingdirect", "fnapi") else str(requested)
+
+
+def new_pipeline(runner: str, flags: Sequence[str]) -> beam.Pipeline:
+    options = PipelineOptions(list(flags))
+    options.view_as(StandardOptions).runner = runner
+    try:
+        return beam.Pipeline(options=options)
+    except (ValueError, ImportError) as error:
+        raise KgError(f"runner {runner}: {' '.join(str(error).split())}") from error
+
+
+def run_to_the_end(pipeline: beam.Pipeline) -> None:
+    """A failing step raises. Beam would also log it, with a traceback, though it be a one-line `KgError`."""
+    logger = logging.getLogger("apache_beam.runners.common")
+    was_disabled, logger.disabled = logger.disabled, True
+    try:
+        pipeline.run().wait_until_finish()
+    finally:
+        logger.disabled = was_disabled
+
+
+def unknown_flags(flags: Sequence[str]) -> list[str]:
+    parser = argparse.ArgumentParser(allow_abbrev=False, exit_on_error=False, conflict_handler="resolve")
+    parser.add_value_provider_argument = parser.add_argument  # type: ignore[attr-defined]
+    for options in PipelineOptions.__subclasses__():
+        options._add_argparse_args(parser)
+    try:
+        return parser.parse_known_args(flags)[1]
+    except argparse.ArgumentError as error:
+        raise KgError(first_line(error)) from error
