@@ -1,6 +1,7 @@
 """The command line: picks a command, and turns its errors into one line."""
 
 import argparse
+import logging
 import os
 import sys
 from collections.abc import Sequence
@@ -25,6 +26,8 @@ class _Parser(argparse.ArgumentParser):
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    # Importing Beam without its Google extra warns about BigQuery, which we never use.
+    logging.getLogger().addFilter(lambda record: not str(record.msg).startswith("apitools not found"))
     try:
         _run(list(sys.argv[1:] if argv is None else argv))
         sys.stdout.flush()

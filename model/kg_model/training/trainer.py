@@ -18,7 +18,7 @@ from kg_model.records import Example
 from kg_model.scoring import score
 from kg_model.storage import save_network
 from kg_model.training.checkpoint import CHECKPOINT_FILE, resume, save_checkpoint
-from kg_model.training.processor import tune_for_processor
+from kg_model.training.dropout import use_byte_dropout
 from kg_model.training.targets import TargetBuilder
 
 _ROUND_EXAMPLES = 4096
@@ -88,7 +88,9 @@ class _Step:
         ]
         self.optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.01, fused=True)
         if self.device.type == "cpu":
-            tune_for_processor(network.encoder)
+            # There the fused attention kernel's backward pass is the slower one.
+            network.encoder.transformer.set_attn_implementation("eager")
+            use_byte_dropout(network.encoder)
 
     def run_round(self, examples: Sequence[Example], number: int, n_rounds: int) -> float:
         """Returns the mean loss per example."""

@@ -29,7 +29,13 @@ def sentences_of(document: Document, negative_weight: float = 1.0) -> Iterator[E
     for number, tokens in enumerate(document["sents"]):
         prose = Prose(tokens)
         entities = [
-            sorted({prose.mention(*m["pos"], _TYPES[m["type"]]) for m in entity if m["sent_id"] == number})
+            sorted(
+                {
+                    prose.mention(m["pos"][0], m["pos"][1], _TYPES[m["type"]])
+                    for m in entity
+                    if m["sent_id"] == number
+                }
+            )
             for entity in document["vertexSet"]
         ]
         names = list({(m.start, m.end): m for entity in entities for m in entity}.values())

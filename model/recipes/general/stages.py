@@ -5,12 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from kg_model import Extractor
 from kg_model.records import Example
 from kg_model.training.trainer import TrainingSettings
 from recipes.general import partial_sets
 from recipes.general.corpora import Corpora
-from recipes.general.self_labelling import completed, wikipedia_prose
 from recipes.general.variations import NameSwapper, joined_clauses
 from recipes.general.written import example_of, read_lines
 

@@ -25,8 +25,9 @@ _PROPERTIES = {
     "educated_at": "P69", "member_of": "P463", "league": "P118", "birth_place": "P19", "birth_date": "P569",
     "death_place": "P20", "death_date": "P570", "residence": "P551", "citizenship": "P27", "spouse": "P26",
     "sibling": "P3373", "child": "P40", "located_in": "P131", "country": "P17", "capital": "P36",
-    "head_of_state": "P35", "head_of_government": "P6", "author": "P50", "director": "P57", "performer": "P175",
-    "cast_member": "P161", "publisher": "P123", "publication_date": "P577", "award": "P166",
+    "head_of_state": "P35", "head_of_government": "P6", "author": "P50", "director": "P57",
+    "performer": "P175", "cast_member": "P161", "publisher": "P123", "publication_date": "P577",
+    "award": "P166",
 }  # fmt: skip
 # What a label may imply without the sentences listing it; "-" turns the pair round.
 _IMPLIED = {

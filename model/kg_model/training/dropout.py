@@ -1,9 +1,7 @@
-"""Cheaper forms of two operations that are slow to train through on a CPU."""
+"""Dropout that is cheap on a CPU."""
 
 import torch
 from torch import Tensor, nn
-
-from kg_model.encoder import Encoder
 
 
 class _ByteDropout(nn.Dropout):
@@ -18,8 +16,7 @@ class _ByteDropout(nn.Dropout):
         return values * (keep.to(values.dtype) * (256 / (256 - dropped)))
 
 
-def tune_for_processor(encoder: Encoder) -> None:
-    encoder.transformer.set_attn_implementation("eager")  # the fused kernel's backward pass is slower
+def use_byte_dropout(encoder: nn.Module) -> None:
     for name, module in list(encoder.named_modules()):
         if type(module) is nn.Dropout:
             encoder.set_submodule(name, _ByteDropout(module.p))
