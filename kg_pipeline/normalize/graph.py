@@ -1,7 +1,9 @@
 """The Beam transform from kept results to the graph's tables."""
 
+import gc
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import apache_beam as beam
@@ -89,11 +91,23 @@ def _routed(function: Callable[..., Iterable[Letter | Part]], *arguments: object
     """Each output goes to the tag of its destination."""
 
     def route(element: Any) -> Iterator[Any]:
-        for output in function(*arguments, element):
-            tag = "parts" if isinstance(output, Part) else _DESTINATIONS[output[1][0]]
-            yield beam.pvalue.TaggedOutput(tag, output)
+        with _rare_collections():
+            for output in function(*arguments, element):
+                tag = "parts" if isinstance(output, Part) else _DESTINATIONS[output[1][0]]
+                yield beam.pvalue.TaggedOutput(tag, output)
 
     return beam.FlatMap(route).with_outputs(*to.split())
+
+
+@contextmanager
+def _rare_collections() -> Iterator[None]:
+    """A step makes millions of small objects. At Python's usual pace, scanning them takes half of its time."""
+    usual = gc.get_threshold()
+    gc.set_threshold(max(usual[0], 500_000), *usual[1:])
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def _numbered(group: Any) -> Any:

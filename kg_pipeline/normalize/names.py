@@ -56,6 +56,7 @@ _ABBREVIATIONS = {
 }  # fmt: skip
 _POSSESSIVE = re.compile(r"(?<=\w\w) ?['’]s$|(?<=s)['’]$|(?<=\.)['’]s$")
 _QUOTED = re.compile(r"""^["“‘']([^"“”]+)["”’']$""")
+_GLOSS = re.compile(r"([^()]*[^() ]) ?\(([^()]+)\)")
 _NICKNAME = re.compile(r""" (?:["“][^"“”]+["”]|\([^()]+\))(?= )""")
 
 
@@ -69,12 +70,19 @@ def parse_name(surface: str, kind: str) -> Name:
     if kind == "person":
         return _person(_POSSESSIVE.sub("", text))
     # A possessive stays in what is shown, since it may be the name: "McDonald's".
-    words = words_of(text if kind == "other" else _POSSESSIVE.sub("", text))
+    core, qualifier = text, ""
+    if text[-1] == ")" and (gloss := _GLOSS.fullmatch(text)):
+        # "(WHO)" repeats the name, and "(band)" or "(India)" tells it from others.
+        core = gloss[1]
+        qualifier = (
+            "" if is_acronym(gloss[2]) and gloss[2][0] == core[0] else f"({''.join(words_of(gloss[2]))})"
+        )
+    words = words_of(core if kind == "other" else _POSSESSIVE.sub("", core))
     if len(words) > 1 and words[0] == "the":
         del words[0]
-    qualifier = ""
-    if kind == "organization" or _PLAINLY_LEGAL.search(text):
-        words, qualifier = _without_legal_form(words, text)
+    if kind == "organization" or _PLAINLY_LEGAL.search(core):
+        words, legal_form = _without_legal_form(words, core)
+        qualifier = qualifier or legal_form
     if len(words) > 1:
         words = [_ABBREVIATIONS.get(word, word) for word in words]
     if kind == "place" and (country := COUNTRIES.get("".join(words))):

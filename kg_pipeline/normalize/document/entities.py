@@ -101,8 +101,11 @@ def named_entities(
                 by_type = spellings[parse_name(mention.text, "other").key]
                 by_type.setdefault(type_, []).append(Occurrence(sentence, mention))
     entities: dict[tuple[str, str, str, Known | None], LocalEntity] = {}
-    for by_type in spellings.values():
-        for type_, occurrences in _settled_types(by_type, roles, rules):
+    for key, by_type in spellings.items():
+        # "Polish" is rightly a place in one sentence and a language in the next.
+        for type_, occurrences in (
+            by_type.items() if key in DEMONYMS else _settled_types(key, by_type, roles, rules)
+        ):
             kind = rules.kinds[type_]
             for occurrence in occurrences:
                 name = parse_name(occurrence.mention.text, kind)
@@ -122,9 +125,9 @@ def named_entities(
 
 
 def _settled_types(
-    by_type: dict[str, list[Occurrence]], roles: Roles, rules: Rules
+    key: str, by_type: dict[str, list[Occurrence]], roles: Roles, rules: Rules
 ) -> Iterator[tuple[str, list[Occurrence]]]:
-    """A name takes its commonest type, but keeps another where a triple needs that one."""
+    """A name takes its commonest type, but keeps another that its triples fit better."""
     type_, occurrences = next(iter(by_type.items()))
     if len(by_type) == 1:
         if rules.kinds[type_] != "organization" and all(is_company_name(o.mention.text) for o in occurrences):
@@ -135,8 +138,13 @@ def _settled_types(
     every_role = [role for found in asked.values() for role in found]
     main = max(by_type, key=lambda t: len(by_type[t]) + sum(t in role.types for role in every_role))
     for type_, occurrences in by_type.items():
-        is_needed = any(type_ in role.types and main not in role.types for role in asked[type_])
-        yield type_ if is_needed else main, occurrences
+        lead = sum((type_ in role.types) - (main in role.types) for role in asked[type_])
+        if lead == 0 and " " not in occurrences[0].mention.text:
+            # One word is often the name of two things, so a slip has to be lone, and of a vague type.
+            is_lone = len(occurrences) == 1 < len(by_type[main]) and key not in LOCATIONS
+            is_slip = is_lone and "other" in (rules.kinds[type_], rules.kinds[main])
+            lead = not is_slip
+        yield type_ if lead > 0 else main, occurrences
 
 
 def _located(

@@ -8,6 +8,7 @@ from kg_pipeline.normalize.document.entities import LocalEntity, Position, Roles
 from kg_pipeline.normalize.document.people import join_people
 from kg_pipeline.normalize.document.pronouns import Discourse
 from kg_pipeline.normalize.document.salience import topic_of
+from kg_pipeline.normalize.document.stated_names import join_stated
 from kg_pipeline.normalize.known_entities import Matches, link
 from kg_pipeline.normalize.rules import Rules
 from kg_pipeline.records import ExtractedDocument
@@ -38,10 +39,10 @@ def resolve(
                 entity.unlike += [at[other] for other in others if other in at]
         topic, definition = topic_of(extracted.document.title, texts, mentions, at)
         short_forms.join_variants(named)
-        terms = short_forms.join_declared(texts, mentions, at)
+        terms = join_stated(texts, mentions, at, topic)
         short_forms.join_acronyms(named)
         join_people(named, topic)
-        short_forms.join_shortenings(named)
+        short_forms.join_shortenings(named, texts)
         at = {position: entity.root for position, entity in at.items()}
         # Following the discourse is the dearest step, and matters only up to the last anaphor in a triple.
         last = max((position[0] for position in roles if position not in at), default=-1)

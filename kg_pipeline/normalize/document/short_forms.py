@@ -1,13 +1,13 @@
-"""Other names that a document gives a thing: defined terms, stated aliases, acronyms and shortenings."""
+"""Acronyms and shortenings of the names of things."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import pairwise
+from collections.abc import Sequence
+from enum import Enum, auto
+from functools import lru_cache
 
-from kg_model import Mention
-from kg_pipeline.normalize.document.entities import LocalEntity, Position
-from kg_pipeline.normalize.names import is_acronym, parse_name, word_set
+from kg_pipeline.normalize.document.entities import LocalEntity
+from kg_pipeline.normalize.names import Name, is_acronym, parse_name, word_set
 from kg_pipeline.normalize.places import COUNTRIES, DEMONYMS, LOCATIONS
 
 _MINOR = word_set("of the and for in on at to de du des la le del di der fur")
@@ -18,23 +18,20 @@ _DROPPABLE = {
         partners associates records recordings party university college fc f c football club airlines airways
         bank and of the"""
     ),
-    "place": word_set("river mount mountains island islands the"),
+    "place": word_set("river mount mountains island islands"),
     "other": word_set("series award awards magazine"),
 }
-_TERM = re.compile(
-    r"""\((?:(?:here(?:in)?(?:after)?|referred to as|called|the)[ ,]+)*["“‘'](?:the )?([^"“”()]{2,40})["”’']\)""",
-    re.I,
+_OFFICIAL = re.compile(
+    r"(?:freestate|state|kingdom|republic|city|town|principality|isle|island)of(?:the)?(.+)"
 )
-# Between a party and its term: ", a company registered in England,".
-_DESCRIPTION = re.compile(
-    r"\s*|,? (?:an?|of|whose|with|having|incorporated|registered|located)\b[^;()]*(?:\([^()\"“]*\)[^;()]*)?",
-    re.S,
-)
-_ALIAS = re.compile(
-    r"""["”]?(?:,| ?\(|;)? ?(?:(?:also|better|commonly|formerly|popularly|often|usually|sometimes|simply) )*
-    (?:(?:known|referred\ to)\ (?:(?:simply|professionally|locally|officially)\ )?as|abbreviated(?:\ as|\ to)?
-    |a\.?k\.?a\.?|n[ée]e|trading\ as)\ (?:the\ )?["“]?""".replace("\n    ", "")
-)
+
+
+class _Cut(Enum):
+    """What is left of a name."""
+
+    PLAIN = auto()  # all that matters
+    START = auto()
+    END = auto()
 
 
 def join_variants(named: list[LocalEntity]) -> None:
@@ -50,85 +47,78 @@ def join_variants(named: list[LocalEntity]) -> None:
                 qualified.absorb(bare)
 
 
-def join_declared(
-    texts: Sequence[str], mentions: Sequence[Sequence[Mention]], at: Mapping[Position, LocalEntity]
-) -> dict[str, LocalEntity]:
-    """Follows what the text says outright. Returns the defined terms, such as "company", by their keys."""
-    terms = {}
-    for sentence, (text, found) in enumerate(zip(texts, mentions, strict=True)):
-        named = [(m, at[sentence, m.start, m.end]) for m in found if (sentence, m.start, m.end) in at]
-        for (first, full), (second, other) in pairwise(named):
-            between = text[first.end : second.start]
-            if between in (" (", "(", " or ", ", or ") and _abbreviates(
-                other, full, is_stated=between[-1] == "("
-            ):
-                full.absorb(other)
-            elif between == " (" and _abbreviates(full, other, is_stated=True):
-                other.absorb(full)
-            elif 3 < len(between) < 60 and full.kind == other.kind and _ALIAS.fullmatch(between):
-                full.absorb(other)
-        if "(" in text:
-            terms.update(_defined_terms(text, named))
-    if terms:
-        for entity in dict.fromkeys(at.values()):
-            party = terms.get(parse_name(entity.name.text, "other").key)
-            if party and party.root is not entity.root and entity.absorbed_by is None:
-                is_own_name = entity.name.key in party.name.key or _abbreviates(entity, party, is_stated=True)
-                entity.is_term = not is_own_name
-                party.absorb(entity)
-    return terms
-
-
 def join_acronyms(named: list[LocalEntity]) -> None:
     for short in named:
         if short.absorbed_by is None and is_acronym(short.name.text) and short.name.words:
             candidates = {
                 full.root
                 for full in named
-                if full.name.key[0] == short.name.key[0] and _abbreviates(short, full, is_stated=False)
+                if full.name.key[0] == short.name.key[0] and abbreviates(short, full, is_stated=False)
             }
             if len(candidates) == 1 and (full := candidates.pop()).may_be(short):
                 full.absorb(short)
 
 
-def join_shortenings(named: list[LocalEntity]) -> None:
-    """ "Ford" after "Ford Motor Company", "the Danube" after "the Danube River"."""
-    things = [entity for entity in named if entity.kind != "person"]
-    by_short_key = defaultdict(list)
-    for full in things:
-        if len(full.name.words) > 1:
-            for key, is_plain in _shortenings(full):
-                by_short_key[key].append((full, is_plain))
+def join_shortenings(named: list[LocalEntity], texts: Sequence[str]) -> None:
+    """Such as "Ford" after "Ford Motor Company", or "the Commission" after "the European Commission"."""
+    keys = {entity.name.key for entity in named}
+    longer = defaultdict(list)
+    for full in named:
+        if full.kind != "person":
+            for key, cut in _shortenings(full.name, full.kind):
+                if key in keys:
+                    longer[key].append((full, cut))
     for short in named:
-        key = short.name.key
-        if key not in by_short_key or short.absorbed_by or key in DEMONYMS or key in LOCATIONS:
+        if short.name.key not in longer or short.absorbed_by or short.name.key in DEMONYMS:
             continue
-        rivals = [(full, is_plain) for full, is_plain in by_short_key[key] if _may_share_type(short, full)]
-        candidates = {full.root for full, is_plain in rivals if is_plain}
-        if not candidates and len(rivals) == 1 and rivals[0][0].first < short.first:
-            # Any first words may stand for an organization that was introduced in full.
-            candidates = {full.root for full, _ in rivals if full.kind == "organization"}
+        rivals = [(full, cut) for full, cut in longer[short.name.key] if _may_share_type(short, full)]
+        if short.name.key in LOCATIONS:  # Missouri is not the Missouri River
+            rivals = [(full, cut) for full, cut in rivals if _OFFICIAL.fullmatch(full.name.key)]
+        candidates = {full.root for full, cut in rivals if cut is _Cut.PLAIN}
+        if not candidates and len({full.root for full, _ in rivals}) == 1:
+            candidates = {full.root for full, cut in rivals if _was_introduced(short, full, cut, texts)}
         if len(candidates) == 1 and (full := candidates.pop()).may_be(short):
             full.absorb(short)
+
+
+def _was_introduced(short: LocalEntity, full: LocalEntity, cut: _Cut, texts: Sequence[str]) -> bool:
+    """A looser short form counts only in a sentence after the one with the full name."""
+    if full.first.sentence >= short.first.sentence:
+        return False
+    if cut is _Cut.START:
+        # "Barry University" is a whole name, and not the start of its law school's.
+        return full.kind == "organization" and len(short.name.words) == 1
+    sentence, mention = short.first
+    has_article = (
+        texts[sentence].endswith(("the ", "The "), 0, mention.start) or mention.text[:4].lower() == "the "
+    )
+    return (
+        full.kind != "place" and (has_article or len(short.name.words) > 1) and not full.name.key[0].isdigit()
+    )
 
 
 def _may_share_type(short: LocalEntity, full: LocalEntity) -> bool:
     return short.type == full.type or (len(short.forms) == 1 and short.fit(full.type) > short.fit(short.type))
 
 
-def _shortenings(full: LocalEntity) -> Iterator[tuple[str, bool]]:
-    """Keys, each with whether only droppable words are gone."""
-    words, droppable = full.name.words, _DROPPABLE[full.kind]
+@lru_cache(maxsize=1 << 16)
+def _shortenings(name: Name, kind: str) -> list[tuple[str, _Cut]]:
+    words, droppable = name.words, _DROPPABLE[kind]
+    found = []
     for cut in range(1, len(words)):
         if words[cut - 1] not in _MINOR and words[cut] != "of":
-            yield "".join(words[:cut]), droppable.issuperset(words[cut:])
-    if full.kind == "place" and words[0] in ("river", "mount"):
-        yield "".join(words[1:]), True
-    if full.kind == "other" and ":" in full.name.text:
-        yield parse_name(full.name.text.partition(":")[0], "other").key, True
+            found.append(
+                ("".join(words[:cut]), _Cut.PLAIN if droppable.issuperset(words[cut:]) else _Cut.START)
+            )
+        if words[cut] not in _MINOR and _MINOR.isdisjoint(words[:cut]):
+            is_plain = kind == "place" and words[:cut] in (("river",), ("mount",))
+            found.append(("".join(words[cut:]), _Cut.PLAIN if is_plain else _Cut.END))
+    if kind == "place" and (official := _OFFICIAL.fullmatch(name.key)):
+        found.append((official[1], _Cut.PLAIN))
+    return found
 
 
-def _abbreviates(short: LocalEntity, full: LocalEntity, is_stated: bool) -> bool:
+def abbreviates(short: LocalEntity, full: LocalEntity, is_stated: bool) -> bool:
     """By the initials. Where brackets state it, any letters in their order will do."""
     text = short.name.text
     if (
@@ -147,15 +137,3 @@ def _abbreviates(short: LocalEntity, full: LocalEntity, is_stated: bool) -> bool
             return is_stated or full.kind != "person" or short.kind == "person"
     remaining = iter("".join(words))
     return is_stated and full.kind != "person" and all(letter in remaining for letter in letters)
-
-
-def _defined_terms(text: str, named: list[tuple[Mention, LocalEntity]]) -> Iterator[tuple[str, LocalEntity]]:
-    start = 0
-    for term in _TERM.finditer(text):
-        before = [(m, entity) for m, entity in named if start <= m.start and m.end <= term.start()]
-        start = term.end()
-        parties = [(m, entity) for m, entity in before if entity.kind in ("person", "organization")]
-        for mention, entity in parties + before[-1:]:
-            if _DESCRIPTION.fullmatch(text, mention.end, term.start()):
-                yield parse_name(term[1], "other").key, entity
-                break
