@@ -40,8 +40,6 @@ db.transaction.monitor.check.interval=200ms
 """
 _JAVA_OPTIONS = [
     "-Xmx1g",
-    # A short-lived server starts sooner without the optimizing compiler.
-    "-XX:TieredStopAtLevel=1",
     "-XX:+UseSerialGC",
     *(f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in ("java.nio", "java.io", "sun.nio.ch")),
 ]
@@ -51,9 +49,11 @@ _START_SECONDS = 300
 class Neo4jHome:
     """One database's folder. Its server keeps the same address across restarts."""
 
-    def __init__(self, folder: Path, jars: Path, auth: bool = False) -> None:
+    def __init__(self, folder: Path, jars: Path, auth: bool = False, quick_start: bool = True) -> None:
         self.folder = folder
-        self._java = ["java", *_JAVA_OPTIONS, "-cp", str(jars / "*")]
+        # A short-lived server starts sooner without the optimizing compiler.
+        compiler = ["-XX:TieredStopAtLevel=1"] if quick_start else []
+        self._java = ["java", *compiler, *_JAVA_OPTIONS, "-cp", str(jars / "*")]
         with socket.create_server(("127.0.0.1", 0)) as probe:
             self.port = probe.getsockname()[1]
         self.uri = f"bolt://127.0.0.1:{self.port}"
@@ -75,7 +75,10 @@ class Neo4jHome:
         command = [*self._java, "org.neo4j.server.CommunityEntryPoint", f"--home-dir={self.folder}"]
         with log.open("a") as output:
             server = subprocess.Popen(
-                [*command, f"--config-dir={self.folder / 'conf'}"], stdout=output, stderr=output, cwd=self.folder
+                [*command, f"--config-dir={self.folder / 'conf'}"],
+                stdout=output,
+                stderr=output,
+                cwd=self.folder,
             )
         try:
             deadline = time.monotonic() + _START_SECONDS
@@ -101,7 +104,9 @@ def find_jars() -> Path:
     version = re.search(r'version "(\d+)', banner)
     if not version or int(version[1]) < 17:
         _unavailable(f"it needs Java 17 or later, found {banner.strip()[:80]!r}")
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "kg-pipeline", f"neo4j-{VERSION}")
+    cache = Path(
+        os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "kg-pipeline", f"neo4j-{VERSION}"
+    )
     if not (cache / "lib").is_dir():
         _fetch(cache)
     return cache / "lib"

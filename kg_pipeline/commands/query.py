@@ -4,7 +4,10 @@ import argparse
 import json
 import sys
 from contextlib import AbstractContextManager
-from typing import Any
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from kg_pipeline.query.answer import Store
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -74,7 +77,7 @@ def _request(args: argparse.Namespace) -> tuple[str | None, dict[str, object]]:
     return query, parameters
 
 
-def _open_store(args: argparse.Namespace) -> AbstractContextManager[Any]:
+def _open_store(args: argparse.Namespace) -> AbstractContextManager["Store"]:
     if args.neo4j_uri is not None:
         from kg_pipeline.query.server import open_server
 
@@ -82,12 +85,12 @@ def _open_store(args: argparse.Namespace) -> AbstractContextManager[Any]:
     from kg_pipeline.query.built_graph import open_graph
 
     if args.sparql:
-        from kg_pipeline.query.sparql import open_sparql
+        from kg_pipeline.query.sparql import SparqlStore
 
-        return open_sparql(open_graph(args.graph))
-    from kg_pipeline.query.embedded import open_embedded
+        return SparqlStore(open_graph(args.graph))
+    from kg_pipeline.query.embedded import EmbeddedStore
 
-    return open_embedded(open_graph(args.graph))
+    return EmbeddedStore(open_graph(args.graph))
 
 
 def _parameter(text: str) -> tuple[str, object]:

@@ -37,8 +37,8 @@ class GraphNames(NamedTuple):
 def graph_names(schema: Schema) -> GraphNames:
     label = _distinct(schema.entity_types, _word, reserved=[DOCUMENT])
     literals = {name: relation for name, relation in schema.relations.items() if relation.literal}
-    reserved = list(FIXED_KEYS)
-    reserved += [_word(name) + EARLIEST for name, relation in literals.items() if relation.literal == "date"]
+    # No relation may have the name of a date's companion.
+    reserved = [*FIXED_KEYS, *(word for word in map(_word, literals) if word.endswith(EARLIEST))]
     return GraphNames(
         {
             name: list(dict.fromkeys([*map(label.__getitem__, schema.lineage(name)), ENTITY]))

@@ -55,7 +55,7 @@ def _check_uri(uri: str) -> None:
         valid = parts.scheme in _SCHEMES and parts.hostname and parts.port != 0 and parts.path in ("", "/")
     except ValueError:
         valid = False
-    if not valid or not uri.isprintable():
+    if not valid or re.search(r"[?#\s]", uri) or not uri.isprintable():
         raise KgError("--neo4j-uri: expected an address such as bolt://localhost:7687 or neo4j+s://HOST")
 
 

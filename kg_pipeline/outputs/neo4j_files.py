@@ -9,7 +9,7 @@ import pyarrow.csv
 from kg_pipeline import storage
 from kg_pipeline.outputs.columns import gzipped, map_distinct, slices
 from kg_pipeline.outputs.graph_names import ENTITY, LOAD, OWN_LABELS, OWN_PROPERTIES
-from kg_pipeline.outputs.neo4j_statements import CONSTRAINTS
+from kg_pipeline.outputs.neo4j_statements import AFTER_IMPORT
 from kg_pipeline.outputs.property_graph import (
     LIST_SEPARATOR,
     NODE_SOURCES,
@@ -38,9 +38,9 @@ def write_import_files(part: Part, folder: str, schema: Schema, graph_name: str)
 
 
 def write_import_headers(folder: str, schema: Schema, graph_name: str) -> None:
-    """Also `import.args`, the arguments for `neo4j-admin`, and `constraints.cypher`, to run afterwards."""
+    """Also `import.args`, the arguments for `neo4j-admin`, and `after-import.cypher`."""
     empty = {name: columns.empty_table() for name, columns in TABLES.items()}
-    files = {"import.args": list(_OPTIONS), "constraints.cypher": [f"{c};" for c in CONSTRAINTS]}
+    files = {"import.args": list(_OPTIONS), "after-import.cypher": [f"{s};" for s in AFTER_IMPORT]}
     for name, table in _import_tables(empty, PropertyGraph(schema, graph_name)):
         files[f"{name}-header.csv"] = [",".join(table.column_names)]
         option = "nodes" if name in NODE_SOURCES else "relationships"

@@ -6,10 +6,12 @@ that the driver retries through lost connections and through deadlocks with othe
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import Any, TypeVar
 
 import neo4j
+from neo4j.exceptions import IncompleteCommit
 
 from kg_model.errors import KgError
 from kg_pipeline.outputs import neo4j_statements as statements
@@ -21,7 +23,10 @@ from kg_pipeline.outputs.run_folder import part_names, read_file, read_parts
 from kg_pipeline.schema.definition import Schema
 from kg_pipeline.tables import TABLES
 
+T = TypeVar("T")
+
 _BATCH_ROWS = 5000
+_LOST_COMMITS = 5
 _LASTING_KEYS = ["id", "graph", "name", "type", "aliases", "external_iri", "source", "title"]
 
 
@@ -36,9 +41,8 @@ def load_neo4j(folder: str, schema: Schema, graph_name: str, uri: str) -> dict[s
     graph = PropertyGraph(schema, graph_name)
     mark = _fingerprint(folder, schema)
     with neo4j_session(uri) as session:
-        for constraint in statements.CONSTRAINTS:
-            session.execute_write(lambda tx, text: tx.run(text).consume(), constraint)
         load = _Load(session, graph, mark)
+        load.constrain()
         load.write_nodes(folder)
         load.write_relationships(folder)
         load.sweep()
@@ -59,6 +63,10 @@ class _Load:
     def __init__(self, session: neo4j.Session, graph: PropertyGraph, mark: str) -> None:
         self._session, self._graph, self._mark = session, graph, mark
         self.counts: Counter[str] = Counter()
+
+    def constrain(self) -> None:
+        for constraint in statements.CONSTRAINTS:
+            self._run(constraint)
 
     def write_nodes(self, folder: str) -> None:
         for source, tables in NODE_SOURCES.items():
@@ -110,8 +118,15 @@ class _Load:
     def _run(self, statement: str, **parameters: object) -> dict[str, Any]:
         def work(transaction: neo4j.ManagedTransaction) -> tuple[dict[str, Any], neo4j.SummaryCounters]:
             result = transaction.run(statement, parameters, graph=self._graph.graph_name, load=self._mark)
-            return dict(result.single(strict=True)), result.consume().counters
+            return next(iter(result.data()), {}), result.consume().counters
 
-        answer, counters = self._session.execute_write(work)
+        answer, counters = self._retrying(work)
         self.counts["created"] += counters.nodes_created + counters.relationships_created
         return answer
+
+    def _retrying(self, work: Callable[[neo4j.ManagedTransaction], T]) -> T:
+        """The driver gives up when a commit's reply is lost: it cannot know that ours may be repeated."""
+        for _ in range(_LOST_COMMITS):
+            with suppress(IncompleteCommit):
+                return self._session.execute_write(work)
+        return self._session.execute_write(work)

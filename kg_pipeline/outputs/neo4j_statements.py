@@ -13,6 +13,11 @@ CONSTRAINTS = tuple(
     f"FOR (n:{label}) REQUIRE (n.graph, n.id) IS UNIQUE"
     for label in (ENTITY, DOCUMENT)
 )
+AFTER_IMPORT = (
+    *CONSTRAINTS,
+    # neo4j-admin reads an empty list as no property.
+    f"MATCH (n:{ENTITY}) WHERE n.aliases IS NULL CALL (n) {{ SET n.aliases = [] }} IN TRANSACTIONS",
+)
 BOOKKEEPING = [LOAD, OWN_LABELS, OWN_PROPERTIES, RETIRED]
 
 

@@ -1,1 +1,1 @@
-"""Questions to a finished graph, in Cypher or SPARQL. Nothing here imports Beam or torch for a local graph."""
+"""Questions to a finished graph, in Cypher or SPARQL. A local graph is asked without Beam or torch."""

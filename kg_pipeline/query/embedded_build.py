@@ -1,5 +1,6 @@
 """Build the embedded Cypher store from a run's Parquet."""
 
+import warnings
 from collections import defaultdict
 from pathlib import Path
 from typing import Any
@@ -45,14 +46,12 @@ def build_store(graph: BuiltGraph, path: Path) -> None:
         },
         on_missing_endpoint="error",
     )
-    # Ancestors first: once a child has its parent's label, matching that label would find it too.
-    for own, *others in sorted(nodes, key=len):
-        if others:
-            store.cypher(
-                f"MATCH (n:`{own}`) SET n" + "".join(f":`{label}`" for label in others), timeout_ms=0
-            )
+    for (own, *others), records in nodes.items():
+        for label in others:
+            store.add_label(own, [record["id"] for record in records], label)
     try:
-        store.save(str(path))
+        with warnings.catch_warnings(action="ignore", category=kglite.MappedFallbackWarning):
+            store.save(str(path))
     except (kglite.FileIoError, OSError) as error:
         raise KgError(f"{path.parent}: cannot write the query store: {first_line(error)}") from error
 

@@ -3,7 +3,6 @@
 import csv
 import io
 import json
-import math
 import re
 from collections.abc import Callable
 from typing import Any
@@ -64,20 +63,8 @@ def _text(value: Any, digits: int | None = None) -> str:
         return str(round(value, digits))
     if isinstance(value, bool | list | dict):
         return _json(value)
-    return "" if value is None else str(_jsonable(value))
+    return "" if value is None else str(value)
 
 
 def _json(value: Any) -> str:
-    return _spell_out(f"[{_ACTIVE}]", json.dumps(_jsonable(value), ensure_ascii=False))
-
-
-def _jsonable(value: Any) -> Any:
-    if isinstance(value, list | tuple):
-        return [_jsonable(item) for item in value]
-    if isinstance(value, dict):
-        return {key: _jsonable(item) for key, item in value.items()}
-    if isinstance(value, float) and not math.isfinite(value):
-        return json.dumps(value)  # JSON has no NaN or Infinity, so they become strings
-    if value is None or isinstance(value, str | int | float):
-        return value
-    return value.isoformat() if hasattr(value, "isoformat") else str(value)
+    return _spell_out(f"[{_ACTIVE}]", json.dumps(value, ensure_ascii=False))

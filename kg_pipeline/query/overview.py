@@ -22,7 +22,8 @@ def cypher_overview(ask: Ask) -> Answer:
     if commonest := next((name for name in types if name != MENTIONS and name.isidentifier()), None):
         examples.append(f"MATCH (s)-[r:{commonest}]->(o) RETURN s.name, o.name, r.sentence LIMIT 10")
     examples.append(
-        "MATCH (d:Document)-[:MENTIONS]->(e) RETURN e.name, count(d) AS documents ORDER BY documents DESC LIMIT 10"
+        "MATCH (d:Document)-[:MENTIONS]->(e) "
+        "RETURN e.name, count(d) AS documents ORDER BY documents DESC LIMIT 10"
     )
     return _overview({"label": labels, "relationship": types, "property": literals}, examples)
 
@@ -30,7 +31,8 @@ def cypher_overview(ask: Ask) -> Answer:
 def sparql_overview(ask: Ask) -> Answer:
     classes = ask("SELECT ?c (COUNT(*) AS ?n) { ?c a owl:Class . ?s a ?c } GROUP BY ?c")
     predicates = ask(
-        "SELECT ?p ?n (MIN(?label) AS ?name) { { SELECT ?p (COUNT(*) AS ?n) { ?f rdf:predicate ?p } GROUP BY ?p } "
+        "SELECT ?p ?n (MIN(?label) AS ?name) { "
+        "{ SELECT ?p (COUNT(*) AS ?n) { ?f rdf:predicate ?p } GROUP BY ?p } "
         "?p rdfs:label ?label } GROUP BY ?p ?n"
     )
     examples = [

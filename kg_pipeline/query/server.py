@@ -12,7 +12,7 @@ from neo4j.time import Date, DateTime, Duration, Time
 from kg_model.errors import KgError, first_line
 from kg_pipeline.outputs.graph_names import LOAD, OWN_LABELS, OWN_PROPERTIES
 from kg_pipeline.outputs.neo4j_connection import neo4j_session
-from kg_pipeline.query.answer import Answer, not_read_only, out_of_time
+from kg_pipeline.query.answer import Answer, jsonable, not_read_only, out_of_time
 from kg_pipeline.query.cypher_text import refuse_file_access
 
 _HIDDEN = (LOAD, OWN_LABELS, OWN_PROPERTIES)
@@ -53,13 +53,8 @@ def _plain(value: Any) -> Any:
     if isinstance(value, Path):
         steps = zip(value.relationships, value.nodes[1:], strict=True)
         return _plain([value.start_node, *(element for step in steps for element in step)])
-    if isinstance(value, Date | DateTime | Time):
-        try:
-            return value.to_native()
-        except ValueError:
-            return value.iso_format()
-    if isinstance(value, Duration):
+    if isinstance(value, Date | DateTime | Time | Duration):
         return value.iso_format()
     if isinstance(value, list):
         return [_plain(item) for item in value]
-    return {key: _plain(item) for key, item in value.items()} if isinstance(value, dict) else value
+    return {key: _plain(item) for key, item in value.items()} if isinstance(value, dict) else jsonable(value)

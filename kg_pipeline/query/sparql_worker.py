@@ -1,24 +1,34 @@
-"""Answer one SPARQL query: a JSON request on standard input, a JSON reply on standard output."""
-
-import json
-import math
-import sys
-from typing import Any
+"""Answers one SPARQL query with pyoxigraph."""
 
 from pyoxigraph import Literal, NamedNode, QueryBoolean, QuerySolutions, Store
 
-_XSD = "http://www.w3.org/2001/XMLSchema#"
+from kg_model.errors import KgError
+from kg_pipeline.outputs.vocabulary import PREFIXES
+from kg_pipeline.query.answer import Answer
+from kg_pipeline.query.sparql_text import refuse_other_sources
+from kg_pipeline.query.worker import DamagedStoreError, serve
 
 
-def _answer(store: str, query: str, prefixes: dict[str, str]) -> dict[str, Any]:
-    result = Store.read_only(store).query(query, prefixes=prefixes)
-    if isinstance(result, QueryBoolean):
-        return {"columns": ["answer"], "rows": [[bool(result)]]}
-    if isinstance(result, QuerySolutions):
-        columns = [variable.value for variable in result.variables]
-    else:
-        columns = ["subject", "predicate", "object"]
-    return {"columns": columns, "rows": [[_plain(term) for term in row] for row in result]}
+def _open(path: str) -> Store:
+    try:
+        return Store.read_only(path)
+    except (OSError, RuntimeError) as error:
+        raise DamagedStoreError(f"{path}: {error}") from error
+
+
+def _answer(store: Store, query: str) -> Answer:
+    try:
+        refuse_other_sources(query)
+        result = store.query(query, prefixes=PREFIXES)
+        if isinstance(result, QueryBoolean):
+            return Answer(["answer"], [[bool(result)]])
+        if isinstance(result, QuerySolutions):
+            columns = [variable.value for variable in result.variables]
+        else:
+            columns = ["subject", "predicate", "object"]
+        return Answer(columns, [[_plain(term) for term in row] for row in result])
+    except (SyntaxError, OSError, RuntimeError, ValueError) as error:
+        raise KgError(f"SPARQL: {error}") from error
 
 
 def _plain(term: object) -> object:
@@ -26,20 +36,16 @@ def _plain(term: object) -> object:
         return term.value
     if not isinstance(term, Literal):
         return None if term is None else str(term)
-    datatype = term.datatype.value.removeprefix(_XSD)
+    datatype = term.datatype.value.removeprefix(PREFIXES["xsd"])
     try:
         if datatype == "integer":
             return int(term.value)
-        if datatype in ("double", "float", "decimal") and math.isfinite(number := float(term.value)):
-            return number
+        if datatype in ("double", "float", "decimal"):
+            return float(term.value)
     except ValueError:
         return term.value
     return term.value == "true" if datatype == "boolean" else term.value
 
 
 if __name__ == "__main__":
-    try:
-        reply = _answer(**json.load(sys.stdin))
-    except (SyntaxError, OSError, RuntimeError, ValueError) as error:
-        reply = {"error": str(error)}
-    sys.stdout.write(json.dumps(reply))
+    serve(_open, _answer)

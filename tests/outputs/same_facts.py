@@ -14,9 +14,10 @@ import pyoxigraph
 
 from kg_pipeline.outputs.graph_names import graph_names
 from kg_pipeline.outputs.vocabulary import expand
+from kg_pipeline.query.answer import Store
 from kg_pipeline.query.built_graph import BuiltGraph, open_graph
-from kg_pipeline.query.embedded import EmbeddedStore, open_embedded
-from kg_pipeline.query.server import ServerStore, open_server
+from kg_pipeline.query.embedded import EmbeddedStore
+from kg_pipeline.query.server import open_server
 
 Rows = list[dict[str, Any]]
 
@@ -25,7 +26,7 @@ def assert_same_facts(output: str | Path, neo4j_uri: str | None = None) -> None:
     """With a URI, the graph must already be loaded there."""
     graph = open_graph(str(output))
     _assert_rdf_matches(graph)
-    with open_embedded(graph) as store:
+    with EmbeddedStore(graph) as store:
         embedded = property_graph_of(store, graph.name)
     _assert_property_graph_matches(graph, embedded)
     if neo4j_uri:
@@ -49,7 +50,7 @@ def ntriples_of(folder: Path) -> bytes:
     return b"".join(gzip.decompress(path.read_bytes()) for path in sorted(folder.glob("*.nt.gz")))
 
 
-def property_graph_of(store: EmbeddedStore | ServerStore, name: str) -> dict[str, Rows]:
+def property_graph_of(store: Store, name: str) -> dict[str, Rows]:
     queries = {
         "nodes": "MATCH (n) WHERE n.graph = $graph RETURN labels(n) AS labels, n AS properties",
         "relationships": "MATCH (a)-[r]->(b) WHERE r.graph = $graph RETURN a.id AS a, b.id AS b, r",
@@ -109,14 +110,19 @@ def _assert_rdf_matches(graph: BuiltGraph) -> None:
         for source in values[fact, expand("prov:wasDerivedFrom")]:
             doc_id = one(one(source.value, "prov:wasQuotedFrom").value, "dcterms:identifier").value
             evidence.append((key(fact), doc_id, one(source.value, "prov:value").value))
-    columns = "fact_id subject_id subject relation_iri object_id object object_datatype confidence support preferred"
+    columns = "fact_id subject_id subject relation_iri object_id object object_datatype"
+    columns += " confidence support preferred"
     _assert_equal("RDF facts", facts, (tuple(map(row.get, columns.split())) for row in _rows(graph, "facts")))
     expected = ((row["fact_id"], row["doc_id"], row["sentence"]) for row in _rows(graph, "evidence"))
     _assert_equal("RDF evidence", evidence, expected)
     _assert_equal(
         "RDF entities",
         (
-            (key(e), one(e, "rdfs:label").value, *(alias.value for alias in values[e, expand("skos:altLabel")]))
+            (
+                key(e),
+                one(e, "rdfs:label").value,
+                *(alias.value for alias in values[e, expand("skos:altLabel")]),
+            )
             for e in having("rdfs:label")
         ),
         ((row["entity_id"], row["name"], *row["aliases"]) for row in _rows(graph, "entities")),
@@ -141,7 +147,12 @@ def _assert_property_graph_matches(graph: BuiltGraph, elements: dict[str, Rows])
         "relationships",
         ((link["a"], link["b"], *map(link["r"].get, keys)) for link in links),
         (
-            (row["subject_id"], row["object_id"], names.relationship_types[row["relation"]], *map(row.get, columns))
+            (
+                row["subject_id"],
+                row["object_id"],
+                names.relationship_types[row["relation"]],
+                *map(row.get, columns),
+            )
             for row in facts
             if row["object_id"]
         ),
@@ -151,13 +162,17 @@ def _assert_property_graph_matches(graph: BuiltGraph, elements: dict[str, Rows])
     for key, relation in names.properties.values():
         for node in entities:
             if (value := node["properties"].get(key)) is not None:
-                found += [(node["properties"]["id"], key, v) for v in ([value] if relation.single_valued else value)]
+                found += [
+                    (node["properties"]["id"], key, v) for v in ([value] if relation.single_valued else value)
+                ]
     for row in facts:
         if not row["object_id"]:
             key, relation = names.properties[row["relation"]]
             value = float(row["object"]) if relation.literal == "number" else row["object"]
             if not relation.single_valued:
-                expected.append((row["subject_id"], key, value.replace("\x1f", " ") if value == row["object"] else value))
+                expected.append(
+                    (row["subject_id"], key, value.replace("\x1f", " ") if value == row["object"] else value)
+                )
             elif row["preferred"]:
                 expected.append((row["subject_id"], key, value))
     _assert_equal("literal properties", found, expected)

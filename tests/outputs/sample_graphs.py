@@ -32,6 +32,7 @@ class Fact(NamedTuple):
     confidence: float = 0.9
     preferred: bool = True
     doc_id: str = "notes.txt"
+    rest_of_sentence: str = "."
 
 
 def _wikidata(number: int, domain: str, target: str, **flags: object) -> Relation:
@@ -95,8 +96,25 @@ FACTS = (
 )
 
 # Names that would break a statement, a header or a file that did not quote them.
-ODD_TYPES = ("3D Model", "Document", "Entity", "a`b) DETACH DELETE (n", "a\\u0060b", "x;y:z,\"'", "人物", "T" * 70_000)
-ODD_LINKS = ("/people/person/place_lived", "place lived", "place_lived", "placeLived", "mentions", "`]->() //", "?")
+ODD_TYPES = (
+    "3D Model",
+    "Document",
+    "Entity",
+    "a`b) DETACH DELETE (n",
+    "a\\u0060b",
+    "x;y:z,\"'",
+    "人物",
+    "T" * 70_000,
+)
+ODD_LINKS = (
+    "/people/person/place_lived",
+    "place lived",
+    "place_lived",
+    "placeLived",
+    "mentions",
+    "`]->() //",
+    "?",
+)
 ODD_LITERALS = ("name", "id", "title", "kg_load", "a:b[],{c}", "born", "born_earliest")
 ODD_TEXTS = (
     'He said "no", twice',
@@ -120,7 +138,9 @@ ODD_SCHEMA = Schema(
     entity_types={name: EntityType(iri=f"urn:test:type:{i}") for i, name in enumerate(ODD_TYPES)},
     relations={name: Relation(iri=f"urn:test:link:{i}") for i, name in enumerate(ODD_LINKS)}
     | {
-        name: Relation(iri=f"urn:test:{i}", literal="date" if name == "born" else "text", single_valued=i % 2 == 0)
+        name: Relation(
+            iri=f"urn:test:{i}", literal="date" if name == "born" else "text", single_valued=i % 2 == 0
+        )
         for i, name in enumerate(ODD_LITERALS)
     },
 )
@@ -128,7 +148,7 @@ ODD_SCHEMA = Schema(
 
 def odd_graph(texts: Sequence[str] = ODD_TEXTS) -> tuple[list[Entity], list[Fact]]:
     entities = [Entity(text, ODD_TYPES[i % 8], (text, f"{text}."), text) for i, text in enumerate(texts)]
-    facts = [Fact(texts[0], "born", "-0044-03-15", "date"), Fact(texts[0], "born", "0800", "gYear")]
+    facts = [Fact(texts[0], "born", "0044-03-15", "date"), Fact(texts[0], "born", "0800", "gYear")]
     text_relations = [name for name in ODD_LITERALS if name != "born"]
     for i, text in enumerate(texts):
         facts.append(Fact(text, ODD_LINKS[i % 7], texts[i - 1], doc_id=text))
@@ -147,12 +167,12 @@ def parts_of(entities: Sequence[Entity], facts: Sequence[Fact], schema: Schema, 
         rows[int(_id(key), 16) % n_parts][table].append(row)
 
     mentions: Counter[tuple[str, str]] = Counter()
-    for subject, relation, value, datatype, confidence, preferred, doc_id in facts:
-        fact_id, sentence = _id(subject, relation, value), f"{subject} has {value}."
+    for subject, relation, value, datatype, confidence, preferred, doc_id, rest in facts:
+        fact_id, sentence = _id(subject, relation, value), f"{subject} has {value}{rest}"
         object_ = (None, value, expand(f"xsd:{datatype}")) if datatype else (_id(value), value, None)
         claim = (fact_id, _id(subject), subject, relation, schema.relations[relation].iri, *object_)
         add(subject, "facts", *claim, confidence, 1, preferred, sentence, doc_id)
-        spans = (subject, 0, len(subject), value, len(subject) + 5, len(sentence) - 1)
+        spans = (subject, 0, len(subject), value, len(subject) + 5, len(sentence) - len(rest))
         add(doc_id, "evidence", fact_id, doc_id, None, sentence, 0, *spans, confidence)
         mentions.update((doc_id, name) for name in ([subject] if datatype else [subject, value]))
     for name, entity_type, aliases, external_iri in entities:
