@@ -1,4 +1,4 @@
-"""From kept results to written outputs, in triples a second: python benchmarks/graph_building.py 100000 1000000
+"""Triples a second from kept results to outputs: python benchmarks/graph_building.py 100000 1000000
 
 The results are synthetic. Names follow a long-tailed law, so a few are in a large share of the documents and
 most are rare. Each document has pronouns, short forms and dates, and a third of its triples are too weak.
@@ -31,15 +31,18 @@ TEMPLATES: list[tuple[list[str | tuple[str, str]], list[tuple[int, str, int, flo
         [(0, "P569", 1, 0.98), (0, "P27", 2, 0.95), (0, "P19", 2, 0.15)],
     ),
     (
-        [("He", "Person"), " was born in ", ("{town}", "Place"), ", near ", ("{city}", "Place"), ", to a family of teachers."],
+        [("He", "Person"), " was born in ", ("{town}", "Place"), ", near ", ("{city}", "Place"),
+         ", to a family of teachers."],
         [(0, "P19", 1, 0.97), (0, "P551", 1, 0.2), (1, "P131", 2, 0.3)],
     ),
     (
-        [("{surname}", "Person"), " founded ", ("{company} Inc.", "Organization"), " in ", ("{year}", "Date"), ", after some years abroad."],
+        [("{surname}", "Person"), " founded ", ("{company} Inc.", "Organization"), " in ",
+         ("{year}", "Date"), ", after some years abroad."],
         [(1, "P112", 0, 0.96), (1, "P571", 2, 0.94), (0, "P108", 1, 0.25)],
     ),
     (
-        [("The company", "Organization"), " is based in ", ("{city}", "Place"), " and belongs to ", ("{owner}", "Organization"), "."],
+        [("The company", "Organization"), " is based in ", ("{city}", "Place"),
+         " and belongs to ", ("{owner}", "Organization"), "."],
         [(0, "P159", 1, 0.95), (0, "P749", 2, 0.93), (0, "P127", 2, 0.92)],
     ),
 ]  # fmt: skip

@@ -101,7 +101,7 @@ def _routed(function: Callable[..., Iterable[Letter | Part]], *arguments: object
 
 @contextmanager
 def _rare_collections() -> Iterator[None]:
-    """A step makes millions of small objects. At Python's usual pace, scanning them takes half of its time."""
+    """A step makes millions of small objects. At the usual pace, collecting takes half of its time."""
     usual = gc.get_threshold()
     gc.set_threshold(max(usual[0], 500_000), *usual[1:])
     try:

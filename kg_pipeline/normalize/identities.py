@@ -4,11 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
 from kg_pipeline.normalize.entity_file import Known
-from kg_pipeline.normalize.literals import refines
+from kg_pipeline.normalize.namesakes import tell_apart
 from kg_pipeline.normalize.profiles import Profile, Traits
 from kg_pipeline.normalize.text import content_id
 
-# How many times commoner a reading has to be than its rivals to take the doubtful cases.
+# How many times commoner than its rivals a type has to be to take the doubtful mentions.
 _DOMINANCE = 2
 
 Counts = tuple[int, int]  # documents, mentions
@@ -20,10 +20,18 @@ def block_of(key: str) -> str:
     return key[:1] + key[-3:]
 
 
+def meeting_place(profile: Profile) -> str:
+    """What to shuffle by. A profile that needs no other stays out of its block, however common its name."""
+    if profile.known:
+        return profile.known[0]
+    is_alone = profile.scope and not (profile.better_types or profile.possible_types)
+    return profile.scope if is_alone else block_of(profile.key)
+
+
 def identify(
     profiles: Mapping[Profile, Counts], definitions: Iterable[tuple[str, Profile]] = ()
 ) -> dict[Profile, Identity]:
-    """`profiles` holds whole blocks. `definitions` pairs their acronyms with what documents said they mean."""
+    """`profiles` holds whole blocks. `definitions` pairs their acronyms with what they stood for."""
     attested: dict[str, Counter[str]] = defaultdict(Counter)
     doubted = {profile.key for profile in profiles if profile.better_types or profile.possible_types}
     for profile, (_, mentions) in profiles.items():
@@ -41,13 +49,16 @@ def identify(
             identities[profile] = _plain_identity(profile)
             continue
         type_ = _corrected_type(profile, attested[profile.key]) if profile.key in attested else profile.type
-        key = fuller.get((profile.key, type_), profile.key)
-        if profile.is_acronym and len(meanings.get((key, type_), ())) == 1:
+        key = profile.key if profile.scope else fuller.get((profile.key, type_), profile.key)
+        if profile.is_acronym and not profile.scope and len(meanings.get((key, type_), ())) == 1:
             identities[profile] = min(meanings[key, type_])
         else:
             namesakes[type_, key, profile.scope if type_ == profile.type else ""].append(profile)
     for name, alike in namesakes.items():
-        marks = _told_apart(alike, profiles) if len(alike) > 1 else {}
+        documents: dict[Traits, int] = {}
+        for profile in alike:
+            documents[profile.traits] = documents.get(profile.traits, 0) + profiles[profile][0]
+        marks = tell_apart(documents) if len(documents) > 1 else {}
         for profile in alike:
             identities[profile] = content_id(*name, *marks.get(profile.traits, ())), name[0]
     return identities
@@ -103,45 +114,3 @@ def _expansions(names: set[tuple[str, ...]]) -> Iterator[tuple[tuple[str, ...], 
         fullest = max(longer, key=lambda name: sum(map(len, name)), default=None)
         if fullest and all(name == fullest or expands(fullest, name) for name in longer):
             yield short, fullest
-
-
-def _told_apart(alike: list[Profile], counts: Mapping[Profile, Counts]) -> dict[Traits, tuple[str, ...]]:
-    """What to add to the ids of namesakes whose traits conflict. The rest keep the name's plain id.
-
-    Traits that agree with several namesakes, or none at all, go to a dominant one, or else stay apart.
-    """
-    documents: Counter[Traits] = Counter()
-    for profile in alike:
-        if profile.traits:
-            documents[profile.traits] += counts[profile][0]
-    if len(documents) < 2:
-        return {}
-    clusters: list[tuple[dict[str, str], list[Traits]]] = []
-    for traits in sorted(documents, key=lambda t: (-len(t), -sum(value.count("-") for _, value in t), t)):
-        agreeing = [cluster for cluster in clusters if _agree(cluster[0], traits)]
-        if not agreeing:
-            clusters.append((dict(traits), [traits]))
-        elif len(agreeing) == 1:
-            agreeing[0][1].append(traits)
-            for trait, value in traits:
-                agreeing[0][0].setdefault(trait, value)
-    sizes = [sum(documents[traits] for traits in members) for _, members in clusters]
-    dominant = next((n for n, size in enumerate(sizes) if size >= _DOMINANCE * (sum(sizes) - size)), None)
-    marks = {
-        traits: tuple(f"{trait}={value}" for trait, value in members[0])
-        for number, (_, members) in enumerate(clusters)
-        if number != dominant
-        for traits in members
-    }
-    # Vague traits that rule out the holder of the plain id must not get it.
-    for traits in documents.keys() - marks.keys():
-        if dominant is not None and not _agree(clusters[dominant][0], traits):
-            marks[traits] = tuple(f"{trait}={value}" for trait, value in traits)
-    return marks
-
-
-def _agree(values: dict[str, str], traits: Traits) -> bool:
-    return all(
-        trait not in values or refines(values[trait], value) or refines(value, values[trait])
-        for trait, value in traits
-    )

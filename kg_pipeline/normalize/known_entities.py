@@ -8,6 +8,7 @@ from kg_pipeline.normalize.entity_file import Known, read_entities
 from kg_pipeline.normalize.exchange import Row
 from kg_pipeline.normalize.names import Name, is_bare, parse_name
 from kg_pipeline.normalize.rules import Role, Rules
+from kg_pipeline.normalize.text import words_of
 from kg_pipeline.schema.definition import Schema
 
 _KINDS = ("organization", "person", "place", "other")
@@ -74,7 +75,8 @@ def link(text: str, type_: str, roles: Iterable[Role], matches: Matches, rules: 
             kind = rules.kinds[wanted]
             if closeness := _closeness(parse_name(text, kind), parse_name(match.name, kind)):
                 ranked.append(((is_same_type, closeness, match.name == match.entity.name), match))
-    best = [match for rank, match in ranked if rank == max(rank for rank, _ in ranked)]
+    top = max((rank for rank, _ in ranked), default=None)
+    best = [match for rank, match in ranked if rank == top]
     return best[0] if len({match.entity.id for match in best}) == 1 else None
 
 
@@ -90,4 +92,4 @@ def _closeness(written: Name, listed: Name) -> int:
         return 0 if written.qualifier and listed.qualifier else 1
     if written.text == listed.text:
         return 4
-    return 3 if written.text.casefold().rstrip(".") == listed.text.casefold().rstrip(".") else 2
+    return 3 if words_of(written.text) == words_of(listed.text) else 2

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from dateutil import parser
-from text_to_num import text2num
+from text_to_num import text2num  # type: ignore[import-untyped]
 
 from kg_pipeline.normalize.text import cleaned
 
@@ -55,9 +55,9 @@ def _date(text: str) -> Value | None:
             )
         except ValueError:
             return None
-    if parts := re.fullmatch(r"(\d{4})[-/–](\d\d)", text):
-        if int(parts[2]) == (int(parts[1]) + 1) % 100:  # "2004-05" may be a season
-            return None
+    parts = re.fullmatch(r"(\d{4})[-/–](\d\d)", text)
+    if parts and int(parts[2]) == (int(parts[1]) + 1) % 100:  # "2004-05" may be a season
+        return None
     return _written_date(re.sub(r"^(\d{4}) ?年 ?(\d\d?) ?月$", r"\1-\2", text))
 
 

@@ -57,7 +57,7 @@ def _best_name(names: dict[str, int], kind: str) -> str:
         has_legal_form = kind == "organization" and bool(name.qualifier)
         return (
             *(is_country, not is_padded, is_cased or not is_acronym(text), is_cased, has_legal_form),
-            *(not text.isascii(), names[text], len(text), text),
+            *(not text.isascii(), names[text], -sum(map(str.isupper, text)), len(text), text),
         )
 
     return max(names, key=merit)

@@ -116,5 +116,7 @@ def _identifying_values(reading: Reading, rules: Rules) -> dict[LocalEntity, Tra
 
 
 def _other_types(entity: LocalEntity, rules: Rules) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    if entity.name.key in DEMONYMS:
+        return (), ()
     is_single = len(entity.forms) == 1 and len(entity.occurrences) == 1
     return rules.other_types(entity.type, frozenset(entity.roles), is_single, len(entity.name.words) > 1)

@@ -70,7 +70,8 @@ def _of_type(schema: Schema, name: str) -> Iterator[str]:
     path = [name]
     while parent := schema.entity_types[path[-1]].parent:
         if parent not in schema.entity_types:
-            yield f"entity_types.{path[-1]}.parent: no type {parent}; {suggestion(parent, schema.entity_types)}"
+            hint = suggestion(parent, schema.entity_types)
+            yield f"entity_types.{path[-1]}.parent: no type {parent}; {hint}"
             return
         if parent in path:
             yield f"entity_types.{name}.parent: a cycle, {' -> '.join([*path, parent])}"

@@ -83,6 +83,8 @@ def _stands_for(short: LocalEntity, full: LocalEntity) -> bool:
         return False
     if len(words) == 1:
         return True
+    if words == short.name.words and full.name.words[-1] == "jr":  # without it, that is the father's name
+        return False
     if words[-1] != full_words[-1]:  # "Gabriel García" for "Gabriel García Márquez"
         return words == full_words[: len(words)]
     if len(words) < len(full_words) and words == full_words[-len(words) :]:  # "van Gogh"

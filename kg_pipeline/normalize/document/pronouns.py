@@ -14,8 +14,10 @@ from kg_pipeline.normalize.places import DEMONYMS
 
 _REACH = 3  # sentences, when there is no topic to fall back on
 _DUMMY_IT = re.compile(
-    r" (?:(?:is|was|has been|would be|will be|may be|seems|appears|became) (?:\w+ ){0,3}(?:that|whether|until|if)\b"
-    r"|(?:is|was|would be) (?:\w+ )?(?:\w+[ai]ble|important|hard|difficult|easy|time|necessary|clear|vital) (?:to|for)\b)"
+    r" (?:(?:is|was|has been|would be|will be|may be|seems|appears|became) "
+    r"(?:\w+ ){0,3}(?:that|whether|until|if)\b"
+    r"|(?:is|was|would be) (?:\w+ )?"
+    r"(?:\w+[ai]ble|important|hard|difficult|easy|time|necessary|clear|vital) (?:to|for)\b)"
 )
 _DESCRIBED = re.compile(r"\"?(?: \([^()]*\))?(?:,| is| was) (?:an?|the) (.{0,80})", re.S)
 _END_OF_PHRASE = re.compile(r"[,.;(]| (?:in|of|by|from|on|at|that|which|for|with|near|based|located)\b")
@@ -44,7 +46,7 @@ class Discourse:
         at: dict[Position, LocalEntity],
         partners: Mapping[Position, Sequence[Position]],
     ) -> None:
-        """Adds the sentence's clear anaphors to `at`. `partners` has the other ends of a mention's triples."""
+        """Adds the sentence's clear anaphors to `at`. `partners` has the other ends of each triple."""
         entities = [at.get((sentence, m.start, m.end)) for m in mentions]
         kinds = [
             entity.kind if entity else "anaphor" if is_anaphor(mention.text) else None

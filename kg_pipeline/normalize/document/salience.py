@@ -15,13 +15,15 @@ _PREPOSITIONS = word_set(
 )
 _FINITE_VERB = re.compile(r"\b(?:is|are|was|were|has|have|had|will|would|can|could|said|says)\b")
 _DEFINITION = re.compile(r"\b(?:is|was|are|were) (?:an?|the|one)\b")
+_APPOSITION = re.compile(r"(?: [a-z-]+){1,2},? ")
 _WORD = re.compile(r"[\w'’]+")
+_MOST_BEFORE_SUBJECT = 8  # mentions
 _LONGEST_LEAD = 5  # words before a subject's name: "The former Labour home secretary"
 
 
 def subject_of(text: str, mentions: Sequence[Mention], kinds: Sequence[str | None]) -> int | None:
     """The mention that is the sentence's subject, or its owner ("Her father"). A kind is None for a value."""
-    for number, mention in enumerate(mentions):
+    for number, mention in enumerate(mentions[:_MOST_BEFORE_SUBJECT]):
         kind = kinds[number]
         if kind is None:
             continue
@@ -53,8 +55,13 @@ def subject_of(text: str, mentions: Sequence[Mention], kinds: Sequence[str | Non
 def _is_modifier(text: str, mentions: Sequence[Mention], kinds: Sequence[str | None], number: int) -> bool:
     """ "Polish" in "The Polish army", "Acme" in "Acme chairman Jo Smith"."""
     mention = mentions[number]
-    if is_anaphor(mention.text):
-        return False
+    if is_anaphor(mention.text):  # "His" in "His father, Hans,"
+        is_before_person = number + 1 < len(mentions) and kinds[number + 1] == "person"
+        return (
+            is_before_person
+            and mention.text.lower() in ("his", "her")
+            and bool(_APPOSITION.fullmatch(text, mention.end, mentions[number + 1].start))
+        )
     if parse_name(mention.text, "other").key in DEMONYMS:
         return True
     if number + 1 == len(mentions) or kinds[number + 1] is None:
@@ -66,8 +73,9 @@ def _is_modifier(text: str, mentions: Sequence[Mention], kinds: Sequence[str | N
 
 
 _ROLE = re.compile(
-    r"(?:['’]s)? (?:[a-z]+ ){0,2}(?:chairman|chairwoman|executive|boss|chief|leader|president|minister|secretary"
-    r"|spokesman|spokeswoman|director|founder|analyst|economist|manager|ceo|mp|firm|giant|maker|group),? ",
+    r"(?:['’]s)? (?:[a-z]+ ){0,2}(?:chairman|chairwoman|executive|boss|chief|leader|president"
+    r"|minister|secretary|spokesman|spokeswoman|director|founder|analyst|economist"
+    r"|manager|ceo|mp|firm|giant|maker|group),? ",
     re.I,
 )
 
@@ -78,7 +86,7 @@ def topic_of(
     mentions: Sequence[Sequence[Mention]],
     at: Mapping[Position, LocalEntity],
 ) -> tuple[LocalEntity | None, str]:
-    """The entity that an article opens by defining, or by repeating its title, and the words that define it."""
+    """The entity that an article opens by defining or by naming as its title does, and its definition."""
     title_key = parse_name(title, "other").key if title else None
     for sentence, (text, found) in enumerate(zip(texts[:2], mentions, strict=False)):
         if not found or found[0].start > len('The "Dr. '):

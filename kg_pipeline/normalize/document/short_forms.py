@@ -18,7 +18,7 @@ _DROPPABLE = {
         partners associates records recordings party university college fc f c football club airlines airways
         bank and of the"""
     ),
-    "place": word_set("river mount mountains island islands"),
+    "place": word_set("city mountains island islands"),
     "other": word_set("series award awards magazine"),
 }
 _OFFICIAL = re.compile(
@@ -48,15 +48,25 @@ def join_variants(named: list[LocalEntity]) -> None:
 
 
 def join_acronyms(named: list[LocalEntity]) -> None:
-    for short in named:
-        if short.absorbed_by is None and is_acronym(short.name.text) and short.name.words:
-            candidates = {
-                full.root
-                for full in named
-                if full.name.key[0] == short.name.key[0] and abbreviates(short, full, is_stated=False)
-            }
-            if len(candidates) == 1 and (full := candidates.pop()).may_be(short):
-                full.absorb(short)
+    acronyms = [entity for entity in named if entity.absorbed_by is None and is_acronym(entity.name.text)]
+    by_initials = defaultdict(list)
+    for full in named if acronyms else ():
+        for initials in _initials(full.name):
+            by_initials[initials].append(full)
+    for short in acronyms:
+        spelt_out = by_initials[parse_name(short.name.text, "other").key]
+        candidates = {full.root for full in spelt_out if abbreviates(short, full, is_stated=False)}
+        if len(candidates) == 1 and (full := candidates.pop()).may_be(short):
+            full.absorb(short)
+
+
+def _initials(name: Name) -> set[str]:
+    """With and without minor words, and with and without a legal form."""
+    return {
+        "".join(word[0] for word in words if word not in skipped)
+        for words in (name.words, parse_name(name.text, "other").words)
+        for skipped in ((), _MINOR)
+    }
 
 
 def join_shortenings(named: list[LocalEntity], texts: Sequence[str]) -> None:
@@ -85,16 +95,21 @@ def _was_introduced(short: LocalEntity, full: LocalEntity, cut: _Cut, texts: Seq
     """A looser short form counts only in a sentence after the one with the full name."""
     if full.first.sentence >= short.first.sentence:
         return False
-    if cut is _Cut.START:
-        # "Barry University" is a whole name, and not the start of its law school's.
-        return full.kind == "organization" and len(short.name.words) == 1
     sentence, mention = short.first
     has_article = (
         texts[sentence].endswith(("the ", "The "), 0, mention.start) or mention.text[:4].lower() == "the "
     )
-    return (
-        full.kind != "place" and (has_article or len(short.name.words) > 1) and not full.name.key[0].isdigit()
-    )
+    if full.kind == "place":  # "the Yukon" is the river, and "Yukon" is not
+        return (
+            has_article
+            and len(full.name.words) == len(short.name.words) + 1
+            and short.name.key != "river"
+            and "river" in full.name.words
+        )
+    if cut is _Cut.START:
+        # "Barry University" is a whole name, and not the start of its law school's.
+        return full.kind == "organization" and len(short.name.words) == 1
+    return (has_article or len(short.name.words) > 1) and not full.name.key[0].isdigit()
 
 
 def _may_share_type(short: LocalEntity, full: LocalEntity) -> bool:
@@ -111,7 +126,7 @@ def _shortenings(name: Name, kind: str) -> list[tuple[str, _Cut]]:
                 ("".join(words[:cut]), _Cut.PLAIN if droppable.issuperset(words[cut:]) else _Cut.START)
             )
         if words[cut] not in _MINOR and _MINOR.isdisjoint(words[:cut]):
-            is_plain = kind == "place" and words[:cut] in (("river",), ("mount",))
+            is_plain = words[:cut] in (("mount",), ("hurricane",))
             found.append(("".join(words[cut:]), _Cut.PLAIN if is_plain else _Cut.END))
     if kind == "place" and (official := _OFFICIAL.fullmatch(name.key)):
         found.append((official[1], _Cut.PLAIN))
@@ -132,8 +147,9 @@ def abbreviates(short: LocalEntity, full: LocalEntity, is_stated: bool) -> bool:
         return False
     if letters in COUNTRIES and full.kind != "place" and (not is_stated or short.kind == "place"):
         return False
-    for spelt in (words, full.name.words):
-        if letters in ("".join(w[0] for w in spelt), "".join(w[0] for w in spelt if w not in _MINOR)):
-            return is_stated or full.kind != "person" or short.kind == "person"
+    if len(letters) == 2 and len(words) > 2 and not is_stated:  # "UN" beside "University of Nevada"
+        return False
+    if letters in _initials(full.name):
+        return is_stated or full.kind != "person" or short.kind == "person"
     remaining = iter("".join(words))
     return is_stated and full.kind != "person" and all(letter in remaining for letter in letters)

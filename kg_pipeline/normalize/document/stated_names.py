@@ -18,16 +18,20 @@ _TERM = re.compile(
 )
 # Between a party and its term: ", a company registered in England (number 123),".
 _DESCRIPTION = re.compile(
-    r"""\s*|,? (?:an?|of|whose|with|having|incorporated|registered|located)\b[^;()]*(?:\([^()"“]*\)[^;()]*)?"""
+    r"""\s*|,? (?:an?|of|whose|with|having|incorporated|registered|located)\b"""
+    r"""[^;()]*(?:\([^()"“]*\)[^;()]*)?"""
 )
 _CUE = re.compile(r"[(]| or | as |called|formerly|\bn[ée]e|a\.?k\.?a|born |renamed|abbreviated")
 _LONGEST_GAP = 120
 _ALIAS = re.compile(
     r"""["”]?(?:\ ?\([^()]*\)|\))?[\ ,;(]+(?:(?:and|or|which\ was|who\ is)\ )?
     (?:(?:also|better|best|more|most|often|sometimes|later|now|then|[a-z]+ly)\ )*
-    (?:(?:known|referred\ to)\ (?:[a-z]+ly\ |in\ \w+\ )?as|(?:abbreviated|styli[sz]ed|renamed)(?:\ as|\ to)?
-      |(?<=ly\ )(?:called|named|titled|spel[lt]\w*)|(?:also|sometimes|often|later)\ (?:called|spel[lt]\w*|written)
-      |a\.?k\.?a\.?|n[ée]e|(?<=[(;])\ ?born|(?<=;\ )born|trading\ as|short\ for|formerly|simply|(?<=\()(?:or|also|now)
+    (?:(?:known|referred\ to)\ (?:[a-z]+ly\ |in\ \w+\ )?as
+      |(?:abbreviated|styli[sz]ed|renamed)(?:\ as|\ to)?
+      |(?<=ly\ )(?:called|named|titled|spel[lt]\w*)
+      |(?:also|sometimes|often|later)\ (?:called|spel[lt]\w*|written)
+      |a\.?k\.?a\.?|n[ée]e|(?<=[(;])\ ?born|(?<=;\ )born|trading\ as|short\ for
+      |formerly|simply|(?<=\()(?:or|also|now)
       |(?:in\ |[a-z]+\ )?[A-Z][a-z]+:
     )\ (?:the\ )?["“]?""",
     re.X,
@@ -43,7 +47,7 @@ def join_stated(
     topic: LocalEntity | None,
 ) -> dict[str, LocalEntity]:
     """Returns the defined terms, such as "company", by their keys."""
-    terms = {}
+    terms: dict[str, LocalEntity] = {}
     for sentence, (text, found) in enumerate(zip(texts, mentions, strict=True)):
         if not _CUE.search(text):
             continue
