@@ -128,7 +128,7 @@ def _entity(values: list[Any], types: dict[str, str]) -> tuple[Known, list[str]]
 
 
 def _text(value: object) -> str:
-    return "" if value is None else " ".join(str(value).split())
+    return "" if value is None else " ".join(str(value).replace("\0", "").split())
 
 
 def _iri_of(identifier: str) -> str:

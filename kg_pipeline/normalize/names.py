@@ -62,7 +62,7 @@ _NICKNAME = re.compile(r""" (?:["“][^"“”]+["”]|\([^()]+\))(?= )""")
 
 @lru_cache(maxsize=1 << 17)
 def parse_name(surface: str, kind: str) -> Name:
-    text = cleaned(surface).strip(",;: ") or surface
+    text = cleaned(surface).strip(",;: ").removesuffix(" -") or surface
     if text[-1:] in "\"”’'":
         text = _QUOTED.sub(r"\1", text).strip() or text
     if text.startswith("the "):

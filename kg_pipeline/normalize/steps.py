@@ -9,7 +9,7 @@ from itertools import islice
 from kg_pipeline.normalize.document.claims import Claim, read_claims
 from kg_pipeline.normalize.document.entities import LocalEntity, mentions_of
 from kg_pipeline.normalize.exchange import Batch, Row, bucket_of, gather, scatter, set_aside
-from kg_pipeline.normalize.facts import Fact, GroupClaim, fact_rows, judge, merge_facts
+from kg_pipeline.normalize.facts import Fact, GroupClaim, Resolved, fact_rows, judge, merge_facts
 from kg_pipeline.normalize.identities import Counts, block_of, identify, meeting_place
 from kg_pipeline.normalize.known_entities import Matches, keys_of, known_names, match_names
 from kg_pipeline.normalize.names import parse_name
@@ -135,7 +135,7 @@ def name_entities(job: Job, bucket: int, inbox: Inbox) -> Iterator[Letter]:
 
 def judge_group(job: Job, number: int, inbox: Inbox) -> Iterator[Letter | Part]:
     """Write a group's evidence where it lies, and send one row for each of its facts to their subjects."""
-    entities = dict(gather(inbox["answers"]))
+    entities: dict[int, Resolved] = dict(gather(inbox["answers"]))
     evidence, rejected, facts = judge(gather(inbox["claims"]), entities, job.rules)
     evidence.sort(key=lambda row: (row[1], row[6], row[9], row[0], row[7], row[10], row[11]))
     rejected = sorted([*rejected, *gather(inbox["rejected"])])

@@ -10,6 +10,7 @@ from kg_pipeline.normalize.document.anaphors import GENDERS, NEUTER, NOUN_KINDS,
 from kg_pipeline.normalize.document.entities import LocalEntity, Position
 from kg_pipeline.normalize.document.people import gender_of
 from kg_pipeline.normalize.document.salience import subject_of
+from kg_pipeline.normalize.names import word_set
 from kg_pipeline.normalize.places import DEMONYMS
 
 _REACH = 3  # sentences, when there is no topic to fall back on
@@ -18,6 +19,10 @@ _DUMMY_IT = re.compile(
     r"(?:\w+ ){0,3}(?:that|whether|until|if)\b"
     r"|(?:is|was|would be) (?:\w+ )?"
     r"(?:\w+[ai]ble|important|hard|difficult|easy|time|necessary|clear|vital) (?:to|for)\b)"
+)
+_NO_COMPANIES = word_set(
+    """party university school college ministry department commission committee court council government
+    parliament senate congress union office agency authority exchange"""
 )
 _DESCRIBED = re.compile(r"\"?(?: \([^()]*\))?(?:,| is| was) (?:an?|the) (.{0,80})", re.S)
 _END_OF_PHRASE = re.compile(r"[,.;(]| (?:in|of|by|from|on|at|that|which|for|with|near|based|located)\b")
@@ -36,7 +41,14 @@ class Discourse:
         self._topic, self._terms = topic, terms
         self._recent: deque[_Sentence] = deque(maxlen=_REACH)  # the latest first
         self._genders: dict[LocalEntity, str] = {}
-        self._nouns: dict[LocalEntity, set[str]] = {topic: _nouns_in(definition)} if topic else {}
+        self._nouns: dict[LocalEntity, set[str]] = {}
+        if topic:  # a work may be "the title of the first single", but a lake "in the county" is no county
+            later = [
+                word
+                for word in re.findall(r"\w+", definition)
+                if NOUN_KINDS.get(word) == topic.kind == "other"
+            ]
+            self._nouns[topic] = _nouns_in(definition) or set(later[:1])
 
     def read(
         self,
@@ -62,6 +74,9 @@ class Discourse:
                 if word == "it" and _DUMMY_IT.match(text, mention.end):
                     continue
                 others = {at.get(partner) for partner in partners.get(position, ())}
+                others.discard(
+                    self._topic if word in GENDERS else None
+                )  # one wrong triple does not unseat it
                 sort = GENDERS.get(word, "it" if word in NEUTER else word)
                 if (entity := by_word.get(sort)) is None or entity in others:
                     entity = by_word[sort] = self._antecedent(sort, now, others)
@@ -98,10 +113,12 @@ class Discourse:
                     return seen.subject
                 return None
             if people and not topic:
-                # Someone who is only mentioned in passing loses to nobody, but beats nobody either.
+                # Someone who is only mentioned in passing counts only where nobody else could be meant.
                 is_alone = len(people) == 1 and not seen.is_unclear
-                rivals = {s.subject for s in self._recent if fits(s.subject)} - people
-                return people.pop() if is_alone and not rivals else None
+                rivals = {s.subject for s in self._recent if fits(s.subject)}
+                if seen is now and self._recent:
+                    rivals.update(filter(fits, self._recent[0].entities))
+                return people.pop() if is_alone and rivals <= people else None
             if seen.is_unclear and seen is not now and not topic:
                 return None
         return topic
@@ -110,8 +127,12 @@ class Discourse:
         topic = self._topic if self._topic and self._topic.kind != "person" else None
         if now.subject and now.subject.kind != "person" and now.subject not in others:
             return now.subject
-        if now.is_unclear or now.subject:
+        things = {entity for entity in now.entities if entity.kind != "person"} - others
+        if now.is_unclear or (now.subject and now.subject.kind != "person"):
             return None
+        if now.subject and things:  # "Gates founded Microsoft and led it"
+            thing = _only(things)
+            return thing if thing and thing.kind != "place" else None
         if last := self._recent[0] if self._recent else None:
             if last.subject and last.subject.kind != "person":
                 return None if last.subject in others else last.subject
@@ -134,16 +155,20 @@ class Discourse:
             is_plain = not self._nouns.get(entity) and _NO_COMPANIES.isdisjoint(entity.name.words)
             return is_called_so(entity) or (noun in ("company", "firm", "group", "business") and is_plain)
 
-        if self._topic and is_called_so(self._topic):
+        if self._topic and (is_called_so(self._topic) or fits(self._topic)):
             last = self._recent[0].subject if self._recent else None
-            return None if last and last is not self._topic and is_called_so(last) else self._topic
+            return (
+                None
+                if last and last is not self._topic and (is_called_so(last) or fits(last))
+                else self._topic
+            )
         for seen in (now, *self._recent):
             if candidates := set(filter(fits, seen.entities)):
                 if seen.subject in candidates and (len(candidates) == 1 or seen.subject is self._topic):
                     return seen.subject
                 rivals = {s.subject for s in self._recent if s.subject and fits(s.subject)}
                 return _only(candidates | rivals)
-        return self._topic if self._topic and fits(self._topic) else None
+        return None
 
     def _note_description(self, entity: LocalEntity, text: str, mention: Mention) -> None:
         """From "the album Blue" and "Blue, an album"."""
@@ -153,12 +178,6 @@ class Discourse:
             nouns |= _nouns_in(described[1])
         if nouns:
             self._nouns.setdefault(entity, set()).update(nouns)
-
-
-_NO_COMPANIES = frozenset(
-    {"party", "university", "school", "college", "ministry", "department", "commission", "court", "council"}
-    | {"government", "parliament", "senate", "congress", "union", "office", "agency", "authority", "exchange"}
-)
 
 
 def _nouns_in(description: str) -> set[str]:

@@ -21,6 +21,10 @@ _DROPPABLE = {
     "place": word_set("city mountains island islands"),
     "other": word_set("series award awards magazine"),
 }
+_ADJECTIVES = word_set(
+    """national international royal general united new first north south east west central federal independent
+    catholic christian protestant anglican orthodox jewish muslim islamic hindu buddhist arab"""
+)
 _OFFICIAL = re.compile(
     r"(?:freestate|state|kingdom|republic|city|town|principality|isle|island)of(?:the)?(.+)"
 )
@@ -108,7 +112,9 @@ def _was_introduced(short: LocalEntity, full: LocalEntity, cut: _Cut, texts: Seq
         )
     if cut is _Cut.START:
         # "Barry University" is a whole name, and not the start of its law school's.
-        return full.kind == "organization" and len(short.name.words) == 1
+        return (
+            full.kind == "organization" and len(short.name.words) == 1 and short.name.key not in _ADJECTIVES
+        )
     return (has_article or len(short.name.words) > 1) and not full.name.key[0].isdigit()
 
 
