@@ -34,7 +34,7 @@ def neo4j_session(uri: str, access_mode: str = neo4j.WRITE_ACCESS) -> Iterator[n
             connection_acquisition_timeout=2 * _CONNECT_SECONDS,
             max_transaction_retry_time=_RETRY_SECONDS,
         ) as driver:
-            _check_version(uri, driver.get_server_info().agent)
+            _check_server(uri, driver)
             database = os.environ.get("NEO4J_DATABASE") or None
             with driver.session(database=database, default_access_mode=access_mode) as session:
                 yield session
@@ -43,7 +43,13 @@ def neo4j_session(uri: str, access_mode: str = neo4j.WRITE_ACCESS) -> Iterator[n
     except Neo4jError as error:
         raise KgError(f"{uri}: {first_line(Exception(error.message or error.code))}") from error
     except DriverError as error:
-        raise KgError(f"{uri}: cannot reach Neo4j: {first_line(error)}") from error
+        raise _unreachable(uri, error) from error
+
+
+def _unreachable(uri: str, error: Exception) -> KgError:
+    """The driver's last line has the cause."""
+    cause = str(error).strip().rpartition("\n")[2] or type(error).__name__
+    return KgError(f"{uri}: cannot reach Neo4j: {cause}")
 
 
 def _check_uri(uri: str) -> None:
@@ -66,7 +72,11 @@ def _credentials() -> tuple[str, str] | None:
     return (user or "neo4j", password) if password else None
 
 
-def _check_version(uri: str, agent: str) -> None:
+def _check_server(uri: str, driver: neo4j.Driver) -> None:
+    try:
+        agent = driver.get_server_info().agent
+    except ValueError as error:  # a host name that cannot be looked up
+        raise _unreachable(uri, error) from error
     version = re.match(r"Neo4j/(\d+)\.(\d+)", agent)
     if version and tuple(map(int, version.groups())) < _OLDEST_VERSION:
         raise KgError(f"{uri}: expected Neo4j {'.'.join(map(str, _OLDEST_VERSION))} or later, found {agent}")

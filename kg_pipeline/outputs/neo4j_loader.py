@@ -43,9 +43,11 @@ def load_neo4j(folder: str, schema: Schema, graph_name: str, uri: str) -> dict[s
     with neo4j_session(uri) as session:
         load = _Load(session, graph, mark)
         load.constrain()
+        is_rerun = load.finds_nodes()
         load.write_nodes(folder)
         load.write_relationships(folder)
-        load.sweep()
+        if is_rerun:
+            load.sweep()
     keys = ("documents", "entities", "relationships", "mentions", "created", "deleted", "retired")
     return {key: load.counts[key] for key in keys}
 
@@ -67,6 +69,11 @@ class _Load:
     def constrain(self) -> None:
         for constraint in statements.CONSTRAINTS:
             self._run(constraint)
+
+    def finds_nodes(self) -> bool:
+        return any(
+            self._run(statements.page_of_ids(label), first="", size=1)["ids"] for label in (DOCUMENT, ENTITY)
+        )
 
     def write_nodes(self, folder: str) -> None:
         for source, tables in NODE_SOURCES.items():

@@ -21,6 +21,11 @@ AFTER_IMPORT = (
 BOOKKEEPING = [LOAD, OWN_LABELS, OWN_PROPERTIES, RETIRED]
 
 
+def _find(node: str, label: str, id_: str) -> str:
+    """The hint keeps a plan made on a nearly empty database from scanning it once it is full."""
+    return f"MATCH ({node}:{label} {{graph: $graph, id: {id_}}}) USING INDEX {node}:{label}(graph, id)"
+
+
 def merge_nodes(key_label: str) -> str:
     return f"""
         UNWIND $rows AS row
@@ -38,8 +43,8 @@ def merge_relationships(start_label: str, relationship_type: str, keys: Sequence
     assignments = "".join(f"r.{key} = ${key}[i], " for key in keys if key != "id")
     return f"""
         UNWIND range(0, size($start) - 1) AS i
-        MATCH (a:{start_label} {{graph: $graph, id: $start[i]}})
-        MATCH (b:{ENTITY} {{graph: $graph, id: $end[i]}})
+        {_find("a", start_label, "$start[i]")}
+        {_find("b", ENTITY, "$end[i]")}
         MERGE (a)-[r:`{relationship_type}` {{{identity}}}]->(b)
         SET {assignments}r.{LOAD} = $load, r.{RETIRED} = null
         RETURN count(*) AS written"""
@@ -48,7 +53,7 @@ def merge_relationships(start_label: str, relationship_type: str, keys: Sequence
 def page_of_ids(key_label: str) -> str:
     """In the order of the constraint's index, so that a page costs the same however late it comes."""
     return f"""
-        MATCH (n:{key_label}) WHERE n.graph = $graph AND n.id >= $first
+        MATCH (n:{key_label}) USING INDEX n:{key_label}(graph, id) WHERE n.graph = $graph AND n.id >= $first
         WITH n.graph AS graph, n.id AS id ORDER BY graph, id LIMIT $size
         RETURN collect(id) AS ids"""
 
@@ -56,8 +61,8 @@ def page_of_ids(key_label: str) -> str:
 def sweep_relationships(key_label: str) -> str:
     return f"""
         UNWIND $ids AS id
-        MATCH (:{key_label} {{graph: $graph, id: id}})-[r]->()
-        WHERE r.{LOAD} <> $load AND r.graph = $graph
+        {_find("n", key_label, "id")}
+        MATCH (n)-[r]->() WHERE r.{LOAD} <> $load AND r.graph = $graph
         WITH r, any(key IN keys(r) WHERE NOT key IN $own_keys) AS keep, r.{RETIRED} IS NULL AS live
         FOREACH (_ IN CASE WHEN keep AND live THEN [1] END | SET r.{RETIRED} = true)
         FOREACH (_ IN CASE WHEN NOT keep THEN [1] END | DELETE r)
@@ -69,7 +74,7 @@ def sweep_nodes(key_label: str) -> str:
     """A retired node keeps its labels and `$lasting_keys`, and loses the facts that were its properties."""
     return f"""
         UNWIND $ids AS id
-        MATCH (n:{key_label} {{graph: $graph, id: id}}) WHERE n.{LOAD} <> $load
+        {_find("n", key_label, "id")} WHERE n.{LOAD} <> $load
         WITH n, n.{RETIRED} IS NULL AS live,
             any(key IN keys(n) WHERE NOT key IN n.{OWN_PROPERTIES} + $own_keys)
             OR any(label IN labels(n) WHERE NOT label IN n.{OWN_LABELS})

@@ -68,8 +68,8 @@ def _facts(rows: pa.RecordBatch, schema: Schema, graph_name: str) -> Iterator[pa
 
 def _evidence(rows: pa.RecordBatch, schema: Schema, graph_name: str) -> Iterator[pa.Array]:
     document_keys = _document_keys(rows)
-    offsets = [rows[column].cast(pa.string()) for column in _OFFSETS]
-    keys = pc.binary_join_element_wise(rows["fact_id"], document_keys, *offsets, ":")
+    details = [rows[column].cast(pa.string()) for column in _EVIDENCE_KEY]
+    keys = pc.binary_join_element_wise(rows["fact_id"], document_keys, *details, ":")
     evidence = iris(namespace(graph_name, "evidence"), keys)
     yield lines(iris(namespace(graph_name, "fact"), rows["fact_id"]), "prov:wasDerivedFrom", evidence)
     yield lines(evidence, "prov:wasQuotedFrom", iris(namespace(graph_name, "document"), document_keys))
@@ -84,7 +84,8 @@ def _mentions(rows: pa.RecordBatch, schema: Schema, graph_name: str) -> Iterator
     yield lines(document, "dcterms:references", iris(namespace(graph_name, "entity"), rows["entity_id"]))
 
 
-_OFFSETS = ("subject_start", "subject_end", "object_start", "object_end")
+# Two of the model's labels can give one fact from the same spans, each with its own confidence.
+_EVIDENCE_KEY = ("subject_start", "subject_end", "object_start", "object_end", "confidence")
 _TRIPLES: dict[str, Callable[[pa.RecordBatch, Schema, str], Iterator[pa.Array]]] = {
     "documents": _documents,
     "entities": _entities,

@@ -89,7 +89,7 @@ def _assert_rdf_matches(graph: BuiltGraph) -> None:
         return [subject for subject, p in list(values) if p == expand(predicate)]
 
     def one(subject: str, predicate: str) -> Any:
-        (value,) = values[subject, expand(predicate)]
+        (value,) = set(values[subject, expand(predicate)])
         return value
 
     def key(iri: str) -> str:

@@ -232,6 +232,7 @@ def closed_port():
         ("http://127.0.0.1:{port}", "expected an address"),
         ("127.0.0.1:{port}", "expected an address"),
         ("bolt://127.0.0.1:s3cret", "expected an address"),
+        ("bolt://empty..label", "cannot reach Neo4j"),
         ("bolt://[", "expected an address"),
         ("", "expected an address"),
     ],

@@ -1,4 +1,6 @@
 import datetime
+import re
+from pathlib import Path
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -6,6 +8,7 @@ from hypothesis import strategies as st
 from kg_pipeline.outputs.graph_names import FIXED_KEYS, graph_names
 from kg_pipeline.outputs.property_graph import PropertyGraph
 from kg_pipeline.schema.definition import EntityType, Relation, Schema
+from kg_pipeline.tables import TABLES
 from tests.outputs.sample_graphs import ENTITIES, FACTS, ODD_SCHEMA, SCHEMA, parts_of
 
 
@@ -57,3 +60,10 @@ def test_names_are_distinct_words_whatever_their_order(literals):
     ):
         assert len(set(words)) == len(words)
         assert all(word.isidentifier() and len(word) < 255 for word in words)
+
+
+def test_the_manual_lists_every_column():
+    manual = (Path(__file__).parents[2] / "docs/outputs.md").read_text()
+    for table, columns in TABLES.items():
+        (row,) = (line for line in manual.splitlines() if line.startswith(f"| `{table}` |"))
+        assert re.findall(r"`(\w+)`", row)[1:] == columns.names

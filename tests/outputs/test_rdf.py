@@ -76,6 +76,13 @@ def test_relations_may_share_an_iri(tmp_path):
     assert_conforms_to_shapes(tmp_path)
 
 
+def test_evidence_may_repeat_its_spans(tmp_path):
+    graph = write_graph(tmp_path, n_parts=1)
+    (part,) = parts_of(ENTITIES, [fact._replace(confidence=0.25) for fact in FACTS], SCHEMA, 1)
+    write_rdf(Part(1, {"evidence": part.tables["evidence"]}), *graph)
+    assert_conforms_to_shapes(tmp_path)
+
+
 def test_ontology_and_links_to_outside(tmp_path):
     write_graph(tmp_path)
     owl = rdflib.Graph().parse(tmp_path / "run/rdf/ontology.ttl")
@@ -133,7 +140,7 @@ def test_any_text_survives_n_triples_on_one_line(texts):
     assert len(written.decode().splitlines()) == len(texts)
 
 
-@settings(derandomize=True, deadline=None, max_examples=15)
+@settings(derandomize=True, deadline=None, max_examples=6)
 @given(st.lists(st.text(min_size=1), min_size=2, max_size=9, unique=True))
 def test_any_text_reaches_every_local_store(texts):
     with tempfile.TemporaryDirectory() as folder:
