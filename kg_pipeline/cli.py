@@ -9,12 +9,14 @@ from types import ModuleType
 from typing import NoReturn
 
 from kg_model.errors import KgError
-from kg_pipeline.commands import build, export_model, extract, load_neo4j, query
+from kg_pipeline.commands import build, evaluate, export_model, extract, load_neo4j, query, train
 
 _PROGRAM = "python -m kg_pipeline"
 _COMMANDS: dict[str, ModuleType] = {
     "query": query,
     "extract": extract,
+    "train": train,
+    "evaluate": evaluate,
     "load-neo4j": load_neo4j,
     "export-model": export_model,
 }

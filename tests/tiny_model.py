@@ -48,14 +48,19 @@ def make_examples(count, seed):
     return examples
 
 
-def train_tiny(encoder, folder, epochs, seed=0):
-    config = ModelConfig(
+def tiny_config(encoder, **fields):
+    return ModelConfig(
         encoder=str(encoder),
         relations=("born", "lives"),
         mention_types=("Person", "Place"),
         head_width=32,
         window_tokens=64,
+        **fields,
     )
+
+
+def train_tiny(encoder, folder, epochs, seed=0, **fields):
+    config = tiny_config(encoder, **fields)
     settings = TrainingSettings(
         epochs, batch_tokens=256, encoder_rate=2e-3, head_rate=1e-2, evaluations=2, seed=seed
     )

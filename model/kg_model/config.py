@@ -3,11 +3,12 @@
 import hashlib
 import json
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from kg_model.errors import KgError, first_line
+from kg_model.architectures import ARCHITECTURES
+from kg_model.errors import KgError, first_line, first_problem
 
 FORMAT_VERSION = 1
 # Raised whenever the same weights would give other triples, so that kept results are not reused.
@@ -17,13 +18,19 @@ WEIGHTS_FILE = "weights.safetensors"
 ENCODER_FOLDER = "encoder"
 BUNDLED = Path(__file__).parent / "bundled"
 DEFAULT_THRESHOLD = 0.5
+_ONLY_FOR = {
+    "encoder_variant": "casrel-paper",
+    "predicted_subjects": "casrel-paper",
+    "kernel_rank": "redn",
+    "given_pairs_only": "redn",
+}
 
 
 class ModelConfig(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     format_version: int = FORMAT_VERSION
-    architecture: Literal["casrel"] = "casrel"
+    architecture: str = "casrel"
     encoder: str
     encoder_revision: str | None = None
     relations: tuple[str, ...] = Field(min_length=1)
@@ -36,6 +43,24 @@ class ModelConfig(BaseModel):
     window_tokens: int = 256
     max_mention_tokens: int = 32
     nested_mentions: bool = False
+    reflexive: bool = False  # a mention may be its own object
+    split_ideographs: bool = False  # a token for each, so that a name may end at any
+    adapter_rank: int = Field(default=0, ge=0)  # 0 trains the encoder itself
+    encoder_variant: Literal["pretrained", "random", "bilstm"] = "pretrained"
+    predicted_subjects: bool = False  # casrel-paper: train the object taggers on them, not on gold ones
+    kernel_rank: int = Field(default=0, ge=0)  # redn: 0 is the published, square kernel
+    given_pairs_only: bool = False  # as REDN's paper: no mention tagger, and no pairs but the labelled ones
+
+    @model_validator(mode="after")
+    def _parts_fit(self) -> Self:
+        if self.architecture not in ARCHITECTURES:
+            raise ValueError(f"architecture {self.architecture!r} is not one of {', '.join(ARCHITECTURES)}")
+        for field, owner in _ONLY_FOR.items():
+            if self.architecture != owner and getattr(self, field) != ModelConfig.model_fields[field].default:
+                raise ValueError(f"{field} applies only to the architecture {owner}")
+        if self.adapter_rank and self.encoder_variant != "pretrained":
+            raise ValueError("adapter_rank applies only to a pretrained encoder")
+        return self
 
     def threshold(self, relation: str) -> float:
         return self.thresholds.get(relation, DEFAULT_THRESHOLD)
@@ -64,8 +89,7 @@ def read_config(folder: Path) -> ModelConfig:
             )
         return ModelConfig.model_validate(fields)
     except ValidationError as error:
-        problem = error.errors()[0]
-        raise KgError(f"{path}: {'.'.join(map(str, problem['loc']))}: {problem['msg']}") from error
+        raise KgError(f"{path}: {first_problem(error)}") from error
     except (OSError, ValueError) as error:
         raise KgError(f"{path}: {first_line(error)}") from error
 

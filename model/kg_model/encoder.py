@@ -1,14 +1,19 @@
 """Any Hugging Face encoder, told each token's letter case."""
 
+import sys
 from pathlib import Path
 
 import torch
 from huggingface_hub import snapshot_download
 from huggingface_hub.errors import LocalEntryNotFoundError
 from torch import Tensor, nn
-from transformers import AutoModel, AutoTokenizer
+from torch.nn import functional
+from torch.nn.utils import rnn
+from transformers import AutoConfig, AutoModel, AutoTokenizer
 from transformers.utils import logging
 
+from kg_model.adapters import Adapters
+from kg_model.config import ModelConfig
 from kg_model.windows import N_CASES, Batch
 
 # Safetensors only: pickled weights are never fetched.
@@ -38,21 +43,88 @@ def fetch_encoder(name: str, revision: str | None) -> Path:
 
 
 class Encoder(nn.Module):
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, pretrained: bool = True, adapter_rank: int = 0) -> None:
         super().__init__()
         logging.set_verbosity_error()
         logging.disable_progress_bar()
         self.tokenizer = AutoTokenizer.from_pretrained(folder)
-        self.transformer = AutoModel.from_pretrained(folder, use_safetensors=True, dtype=torch.float32)
+        if pretrained:
+            self.transformer = AutoModel.from_pretrained(folder, use_safetensors=True, dtype=torch.float32)
+        else:
+            self.transformer = AutoModel.from_config(AutoConfig.from_pretrained(folder), dtype=torch.float32)
         self.width: int = self.transformer.config.hidden_size
+        self.max_tokens: int = min(self.tokenizer.model_max_length, _n_positions(self.transformer))
         # Frozen, the largest tensor need not be stored, and words unseen in training keep their place.
-        words = self.transformer.get_input_embeddings().requires_grad_(False)
+        words = self.transformer.get_input_embeddings().requires_grad_(not pretrained)
         if getattr(self.transformer, "pooler", None) is not None:
             self.transformer.pooler.requires_grad_(False)
         self.cases = nn.Embedding(N_CASES, words.embedding_dim)
         nn.init.zeros_(self.cases.weight)
+        self.adapters = None
+        if adapter_rank:
+            layers = [
+                x for x in self.transformer.modules() if isinstance(x, nn.Linear) and x.weight.requires_grad
+            ]
+            self.transformer.requires_grad_(False)
+            self.adapters = Adapters(layers, adapter_rank)
 
     def forward(self, batch: Batch) -> Tensor:
         """[rows, length, width], in float32."""
-        embedded = self.transformer.get_input_embeddings()(batch.token_ids) + self.cases(batch.cases)
-        return self.transformer(inputs_embeds=embedded, attention_mask=batch.mask).last_hidden_state.float()
+        return self.transformer(
+            inputs_embeds=self._embed(batch), attention_mask=batch.mask
+        ).last_hidden_state.float()
+
+    def top_layers(self, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
+        """The last two layers, each [rows, length, width], and the sentence vector, [rows, width]."""
+        output = self.transformer(
+            inputs_embeds=self._embed(batch), attention_mask=batch.mask, output_hidden_states=True
+        )
+        last = output.last_hidden_state
+        return output.hidden_states[-2].float(), last.float(), output.get("pooler_output", last[:, 0]).float()
+
+    def train_sentence_vector(self) -> None:
+        """Many checkpoints hold no pooler, so one that is used must be trained and stored."""
+        if getattr(self.transformer, "pooler", None) is not None:
+            self.transformer.pooler.requires_grad_(True)
+
+    def body(self) -> list[nn.Parameter]:
+        """What learns at the encoder's rate."""
+        return [*self.transformer.parameters(), *(self.adapters.parameters() if self.adapters else ())]
+
+    def _embed(self, batch: Batch) -> Tensor:
+        return self.transformer.get_input_embeddings()(batch.token_ids) + self.cases(batch.cases)
+
+
+class BiLstmEncoder(Encoder):
+    """Two BiLSTM layers over the named encoder's word embeddings, which stand in for the paper's GloVe."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder)
+        self.transformer.requires_grad_(False)
+        self.lstm = nn.LSTM(
+            self.cases.embedding_dim, self.width // 2, 2, batch_first=True, bidirectional=True
+        )
+
+    def forward(self, batch: Batch) -> Tensor:
+        embedded = self._embed(batch)
+        lengths = batch.mask.sum(1).cpu()
+        embedded = functional.layer_norm(embedded, embedded.shape[-1:])
+        packed = rnn.pack_padded_sequence(embedded, lengths, batch_first=True, enforce_sorted=False)
+        return rnn.pad_packed_sequence(self.lstm(packed)[0], batch_first=True)[0].float()
+
+    def body(self) -> list[nn.Parameter]:
+        return list(self.lstm.parameters())
+
+
+def build_encoder(folder: Path, config: ModelConfig) -> Encoder:
+    if config.encoder_variant == "bilstm":
+        return BiLstmEncoder(folder)
+    return Encoder(folder, config.encoder_variant == "pretrained", config.adapter_rank)
+
+
+def _n_positions(transformer: nn.Module) -> int:
+    """RoBERTa and its kin number positions from past the padding index."""
+    table = getattr(getattr(transformer, "embeddings", None), "position_embeddings", None)
+    if isinstance(table, nn.Embedding):
+        return table.num_embeddings - (0 if table.padding_idx is None else table.padding_idx + 1)
+    return getattr(transformer.config, "max_position_embeddings", sys.maxsize)

@@ -7,21 +7,22 @@ from typing import Self
 import numpy as np
 import torch
 
-from kg_model.casrel import CasRel, Prediction
 from kg_model.devices import choose_device, choose_dtype
+from kg_model.errors import KgError
+from kg_model.network import Network, Prediction
 from kg_model.records import Extraction, Mention, Triple
 from kg_model.storage import load_network
 from kg_model.windows import Windows
 
 # A processor is fastest while a batch fits its cache, and a GPU when it is kept full.
-_BATCH_TOKENS = {"cpu": 2048, "cuda": 65536}
+BATCH_TOKENS = {"cpu": 2048, "cuda": 65536}
 _TEXTS_AT_ONCE = 16384
 
 
 class Extractor:
     """Extracts typed mentions and triples from sentences."""
 
-    def __init__(self, network: CasRel) -> None:
+    def __init__(self, network: Network) -> None:
         self.network = network
         self.config = network.config
         self.device = next(network.parameters()).device
@@ -32,6 +33,8 @@ class Extractor:
         place = choose_device(device)
         dtype = choose_dtype(precision, place)
         network = load_network(model).to(place)
+        if network.encoder.adapters:
+            network.encoder.adapters.merge()
         network.encoder.to(dtype)  # the small heads stay in float32, and so do confidences
         return cls(network)
 
@@ -39,6 +42,10 @@ class Extractor:
         """One extraction per text. Without `min_confidence`, each relation's own threshold applies."""
         if isinstance(texts, str):
             raise TypeError("expected a list of texts, got one string")
+        if self.config.given_pairs_only:
+            raise KgError(
+                "this model was trained with given_pairs_only, so it cannot find mentions in a text"
+            )
         texts = list(texts)
         thresholds = self.thresholds(min_confidence)
         found = dict.fromkeys(texts, Extraction((), ()))
@@ -46,7 +53,7 @@ class Extractor:
         for begin in range(0, len(distinct), _TEXTS_AT_ONCE):
             chunk = distinct[begin : begin + _TEXTS_AT_ONCE]
             windows = self.network.cut_windows(chunk)
-            groups = windows.by_token_budget(_BATCH_TOKENS[self.device.type])
+            groups = windows.by_token_budget(BATCH_TOKENS[self.device.type])
             found.update(zip(chunk, self.run(chunk, windows, groups, thresholds), strict=True))
         return [found[text] for text in texts]
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 ANY_RELATION = "*"
 UNSURE = -1.0
+NOWHERE = -1  # the offsets of a labelled name that its text lacks
 
 
 class Mention(NamedTuple):

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from kg_model.records import Example, Extraction, Triple
 
+Strings = tuple[str, str, str]
+
 
 class Score(NamedTuple):
     precision: float
@@ -16,15 +18,30 @@ class Score(NamedTuple):
         return cls(right / max(predicted, 1), right / max(gold, 1), 2 * right / max(predicted + gold, 1))
 
 
-def as_strings(triples: Iterable[Triple]) -> set[tuple[str, str, str]]:
+class Comparison(NamedTuple):
+    """One text's triples."""
+
+    gold: set[Strings]
+    found: set[Strings]
+
+
+def as_strings(triples: Iterable[Triple]) -> set[Strings]:
     return {(triple.subject.text, triple.relation, triple.object.text) for triple in triples}
 
 
+def compare(example: Example, extraction: Extraction) -> Comparison:
+    """A triple that the labels are unsure of counts neither way, unless it spells one of the text's facts."""
+    gold = as_strings(example.facts)
+    judged = as_strings(triple for triple in extraction.triples if example.is_judged(triple))
+    return Comparison(gold, judged | (as_strings(extraction.triples) & gold))
+
+
+def micro(comparisons: Iterable[Comparison]) -> Score:
+    right = predicted = wanted = 0
+    for gold, found in comparisons:
+        right, predicted, wanted = right + len(found & gold), predicted + len(found), wanted + len(gold)
+    return Score.of_counts(right, predicted, wanted)
+
+
 def score(examples: Sequence[Example], extractions: Sequence[Extraction]) -> Score:
-    """A triple that the labels are unsure of counts neither way."""
-    right = predicted = gold = 0
-    for example, extraction in zip(examples, extractions, strict=True):
-        facts = as_strings(example.facts)
-        found = as_strings(t for t in extraction.triples if example.is_judged(t))
-        right, predicted, gold = right + len(found & facts), predicted + len(found), gold + len(facts)
-    return Score.of_counts(right, predicted, gold)
+    return micro(compare(*pair) for pair in zip(examples, extractions, strict=True))

@@ -17,13 +17,13 @@ class Spans(NamedTuple):
         return Spans(self.row[index], self.first[index], self.last[index])
 
 
-def pairs_within_rows(row: Tensor) -> tuple[Tensor, Tensor]:
+def pairs_within_rows(row: Tensor, reflexive: bool = False) -> tuple[Tensor, Tensor]:
     """Indices of every ordered pair of two spans in one row. `row`: [spans], sorted."""
     begin = torch.searchsorted(row, row)
     counts = torch.searchsorted(row, row, right=True) - begin
     left = torch.repeat_interleave(counts)
     right = torch.arange(len(left), device=row.device) - (counts.cumsum(0) - counts - begin)[left]
-    distinct = left != right
+    distinct = (left != right) | reflexive
     return left[distinct], right[distinct]
 
 
@@ -45,3 +45,10 @@ def best_spans(logits: Tensor, threshold: float, nested: bool) -> tuple[Spans, T
         beaten &= (a.first - b.first) * (a.last - b.last) > 0
     keep = torch.ones_like(row, dtype=torch.bool).index_fill_(0, weaker[beaten], False)
     return spans.take(keep), top.values[row, rank][keep].sigmoid()
+
+
+def nearest_ends(starts: Tensor, ends: Tensor) -> Spans:
+    """Each start with the nearest end at or after it, if there is one. Both are [rows, length], boolean."""
+    row, first = starts.nonzero(as_tuple=True)
+    later = ends[row] & (torch.arange(ends.shape[1], device=row.device) >= first[:, None])
+    return Spans(row, first, later.byte().argmax(1)).take(later.any(1))

@@ -1,36 +1,39 @@
 """Model folders: a config, and the tensors that training changed."""
 
 import os
+import pkgutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 import torch
 from safetensors.torch import load_file, save
+from transformers import AutoTokenizer
 
-from kg_model.casrel import CasRel
+from kg_model.architectures import ARCHITECTURES
 from kg_model.config import CONFIG_FILE, ENCODER_FOLDER, WEIGHTS_FILE, ModelConfig, find_model, read_config
 from kg_model.encoder import fetch_encoder
 from kg_model.errors import KgError, first_line
+from kg_model.network import Network
 
 
-def new_network(config: ModelConfig, seed: int = 0) -> CasRel:
+def new_network(config: ModelConfig, seed: int = 0) -> Network:
     """Untrained heads on the pretrained encoder, whose revision the network's config then pins."""
     with _naming(f"encoder {config.encoder}"):
         folder = fetch_encoder(config.encoder, config.encoder_revision)
         local = Path(config.encoder).is_dir()
         pinned = {"encoder": str(folder.resolve())} if local else {"encoder_revision": folder.name}
         torch.manual_seed(seed)
-        return CasRel(config.model_copy(update=pinned), folder)
+        return _build(config.model_copy(update=pinned), folder)
 
 
-def load_network(model: str | Path) -> CasRel:
+def load_network(model: str | Path) -> Network:
     folder = find_model(model)
     config = read_config(folder)
     with _naming(str(folder / WEIGHTS_FILE)):
         weights = load_file(folder / WEIGHTS_FILE)
     with _naming(f"model {model}: encoder {config.encoder}"):
-        network = CasRel(config, _encoder_folder(folder, config))
+        network = _build(config, _encoder_folder(folder, config))
     expected = {name: tensor.shape for name, tensor in trained_tensors(network).items()}
     if misfits := expected.items() ^ {name: tensor.shape for name, tensor in weights.items()}.items():
         raise KgError(f"{folder / WEIGHTS_FILE}: tensor {min(misfits)[0]} does not fit {CONFIG_FILE}")
@@ -38,7 +41,7 @@ def load_network(model: str | Path) -> CasRel:
     return network.eval()
 
 
-def save_network(network: CasRel, folder: Path) -> None:
+def save_network(network: Network, folder: Path) -> None:
     weights = {name: tensor.half().cpu() for name, tensor in trained_tensors(network).items()}
     folder.mkdir(parents=True, exist_ok=True)
     replace_file(folder / WEIGHTS_FILE, save(weights))
@@ -51,11 +54,13 @@ def export_model(model: str | Path, target: Path) -> None:
         raise KgError(f"{target}: already exists and is not an empty folder")
     network = load_network(model)
     network.encoder.transformer.save_pretrained(target / ENCODER_FOLDER)
-    network.encoder.tokenizer.save_pretrained(target / ENCODER_FOLDER)
+    # Read afresh, since the network has changed how its own tokenizer splits.
+    source = _encoder_folder(find_model(model), network.config)
+    AutoTokenizer.from_pretrained(source).save_pretrained(target / ENCODER_FOLDER)
     save_network(network, target)
 
 
-def trained_tensors(network: CasRel) -> dict[str, torch.Tensor]:
+def trained_tensors(network: Network) -> dict[str, torch.Tensor]:
     return {name: tensor.detach() for name, tensor in network.named_parameters() if tensor.requires_grad}
 
 
@@ -64,6 +69,10 @@ def replace_file(path: Path, content: bytes) -> None:
     partial = path.with_name(f".{path.name}.partial")
     partial.write_bytes(content)
     os.replace(partial, path)
+
+
+def _build(config: ModelConfig, encoder_folder: Path) -> Network:
+    return pkgutil.resolve_name(ARCHITECTURES[config.architecture])(config, encoder_folder)
 
 
 def _encoder_folder(folder: Path, config: ModelConfig) -> Path:

@@ -9,12 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from tokenizers import Tokenizer
+from tokenizers import Regex, Tokenizer, pre_tokenizers
 from torch import Tensor
+
+from kg_model.scripts import is_unspaced
 
 N_CASES = 4  # none, lower, Capitalized, CAPITALS
 _OTHER, _SPACE, _MARK, _LOWER, _UPPER, _DIGIT = range(6)
-_FIRST_UNSPACED_SCRIPT = 0x2E80
 
 
 class Batch(NamedTuple):
@@ -51,6 +52,18 @@ class Windows:
             order = order[size:]
         return groups
 
+    def tokens(self, window: int) -> slice:
+        return slice(self.first_token[window], self.first_token[window] + self.lengths[window])
+
+    def edges(self, window: int) -> tuple[dict[int, int], dict[int, int]]:
+        """Where mentions can start, and where end: character offsets, each with its token in the window."""
+        tokens = self.tokens(window)
+        firsts, lasts = np.flatnonzero(self.can_start[tokens]), np.flatnonzero(self.can_end[tokens])
+        return (
+            dict(zip(self.starts[tokens][firsts].tolist(), firsts.tolist(), strict=True)),
+            dict(zip(self.ends[tokens][lasts].tolist(), lasts.tolist(), strict=True)),
+        )
+
     def batch(self, rows: np.ndarray, device: torch.device) -> Batch:
         positions = np.arange(self.lengths[rows].max())
         mask = positions < self.lengths[rows, None]
@@ -63,7 +76,12 @@ class Windows:
 class WindowCutter:
     """Tokenizes texts. One that outgrows a window continues in overlapping ones."""
 
-    def __init__(self, tokenizer: Tokenizer, window_tokens: int) -> None:
+    def __init__(self, tokenizer: Tokenizer, window_tokens: int, split_ideographs: bool = False) -> None:
+        if split_ideographs:
+            own = [tokenizer.pre_tokenizer] if tokenizer.pre_tokenizer else []
+            split = pre_tokenizers.Split(Regex(r"[\p{Han}\p{P}]"), "isolated")
+            tokenizer.pre_tokenizer = pre_tokenizers.Sequence([*own, split])
+        self.window_tokens = window_tokens
         self._tokenizer = tokenizer
         self._margin = window_tokens // 16
         tokenizer.no_padding()
@@ -88,7 +106,7 @@ class WindowCutter:
         real = ends > starts
         head, tail = kinds[starts], kinds[ends - 1]
         cases = real * ((head == _LOWER) + (head == _UPPER) * (2 + ((tail == _UPPER) & (ends - starts > 1))))
-        can_start = real & ~_same_word(kinds[starts - 1], head)
+        can_start = real & (head != _MARK) & ~_same_word(kinds[starts - 1], head)
         can_end = real & ~_same_word(tail, kinds[ends])
 
         # A window's cut edge may run through a name, so mentions there are left to its neighbour.
@@ -131,6 +149,6 @@ def _kind(code: int) -> int:
         return _MARK
     if character.isdigit():
         return _DIGIT
-    if code >= _FIRST_UNSPACED_SCRIPT:
+    if is_unspaced(character):
         return _OTHER
     return _UPPER if character.isupper() else _LOWER if character.islower() else _OTHER

@@ -24,7 +24,8 @@ def test_learns_whose_object_is_whose(tiny_model):
 def train_until_killed(encoder, folder, monkeypatch):
     def save_then_die(*args):
         save(*args)
-        raise KeyboardInterrupt
+        if args[-1].rounds_done:
+            raise KeyboardInterrupt
 
     save = trainer.save_checkpoint
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 
-from kg_model.casrel import UNTYPED, Targets
 from kg_model.config import ModelConfig
-from kg_model.records import ANY_RELATION, UNSURE, Example, Mention
+from kg_model.network import UNTYPED, Targets
+from kg_model.records import ANY_RELATION, UNSURE, Example, Mention, Triple
 from kg_model.spans import Spans
 from kg_model.windows import Windows
 
@@ -21,7 +21,7 @@ class TargetBuilder:
         self._columns[ANY_RELATION] = slice(None)
 
     def __call__(self, examples: Sequence[Example], windows: Windows, rows: np.ndarray) -> Targets:
-        spans: list[tuple[int, int, int, int]] = []
+        spans: list[tuple[int, ...]] = []
         complete, per_span, per_pair = [], [], []
         for row, window in enumerate(rows):
             example = examples[windows.text_index[window]]
@@ -32,26 +32,33 @@ class TargetBuilder:
             per_pair.append((subjects + len(spans), objects + len(spans), *cells))
             is_subject = values.max((1, 2), initial=0)
             # A mention is known not to be a subject only when all of its pairs are judged.
-            known = (weights.all(-1).sum(-1) == len(located) - 1) & example.has_all_mentions
+            known = (
+                weights.all(-1).sum(-1) == len(located) - (not self._config.reflexive)
+            ) & example.has_all_mentions
             per_span.append((is_subject, np.maximum(is_subject, np.float32(example.negative_weight) * known)))
-            spans += [(row, *edges, self._types.get(m.type, UNTYPED)) for m, edges in located.items()]
+            backwards = sorted(enumerate(located, len(spans)), key=lambda item: -item[1].start)
+            first_named = {mention.text: index for index, mention in backwards}
+            spans += [
+                (row, *edges, self._types.get(m.type, UNTYPED), first_named[m.text])
+                for m, edges in located.items()
+            ]
             complete.append(example.has_all_mentions)
-        *positions, types = (
-            torch.tensor(spans, dtype=torch.long, device=self._device).reshape(-1, 4).T.contiguous()
+        row_of, first, last, types, first_namesake = (
+            torch.tensor(spans, dtype=torch.long, device=self._device).reshape(-1, 5).T.contiguous()
         )
         columns = (*zip(*per_span, strict=True), *zip(*per_pair, strict=True))
         joined = (torch.from_numpy(np.concatenate(column)).to(self._device) for column in columns)
-        return Targets(Spans(*positions), types, torch.tensor(complete, device=self._device), *joined)
+        return Targets(
+            Spans(row_of, first, last),
+            types,
+            first_namesake,
+            torch.tensor(complete, device=self._device),
+            *joined,
+        )
 
     def _locate(self, example: Example, windows: Windows, window: int) -> dict[Mention, tuple[int, int]]:
         """The first and last token of each mention that the tagger could find in this window."""
-        tokens = slice(windows.first_token[window], windows.first_token[window] + windows.lengths[window])
-        can_start, can_end = (
-            np.flatnonzero(windows.can_start[tokens]),
-            np.flatnonzero(windows.can_end[tokens]),
-        )
-        firsts = dict(zip(windows.starts[tokens][can_start].tolist(), can_start.tolist(), strict=True))
-        lasts = dict(zip(windows.ends[tokens][can_end].tolist(), can_end.tolist(), strict=True))
+        firsts, lasts = windows.edges(window)
         edges = (
             (m, firsts[m.start], lasts[m.end])
             for m in example.mentions
@@ -68,12 +75,23 @@ class TargetBuilder:
         index = {(mention.start, mention.end): i for i, mention in enumerate(mentions)}
         values = np.zeros((len(mentions), len(mentions), len(self._config.relations)), np.float32)
         weights = np.zeros_like(values)
-        for relation in (ANY_RELATION,) if example.judged is None else example.judged & self._columns.keys():
+        judged = frozenset() if self._config.given_pairs_only else example.judged
+        for relation in (ANY_RELATION,) if judged is None else judged & self._columns.keys():
             weights[:, :, self._columns[relation]] = example.negative_weight
-        for subject, relation, object_, target in example.triples:
+        for subject, relation, object_, target in self._labels(example):
             ends = index.get((subject.start, subject.end)), index.get((object_.start, object_.end))
             if None not in ends and relation in self._columns:
                 cell = *ends, self._columns[relation]
                 values[cell], weights[cell] = max(target, 0.0), target != UNSURE
-        weights[range(len(mentions)), range(len(mentions))] = 0
+        if not self._config.reflexive:
+            weights[range(len(mentions)), range(len(mentions))] = 0
         return values, weights
+
+    def _labels(self, example: Example) -> Sequence[Triple]:
+        """A given pair stands in no relation but those listed."""
+        if not self._config.given_pairs_only:
+            return example.triples
+        return [
+            *(fact._replace(relation=ANY_RELATION, confidence=0.0) for fact in example.facts),
+            *example.triples,
+        ]

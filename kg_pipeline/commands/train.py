@@ -1,0 +1,110 @@
+"""Train a model on your own labelled sentences. Run it again to resume."""
+
+import argparse
+import shlex
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from kg_model.architectures import ARCHITECTURES
+
+_CONFIG_FLAGS = ("adapter_rank", "encoder_variant", "predicted_subjects", "kernel_rank", "given_pairs_only")
+_SETTINGS_FLAGS = ("epochs", "batch_tokens", "encoder_rate", "head_rate", "seed")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--train", type=Path, required=True, metavar="FILE", help="CSV, JSON or SemEval's text"
+    )
+    parser.add_argument("--dev", type=Path, metavar="FILE", help="default: a tenth of --train")
+    parser.add_argument("--output", type=Path, required=True, metavar="DIR")
+    parser.add_argument("--overwrite", action="store_true", help="replace the model or other run in DIR")
+    parser.add_argument("--architecture", default="casrel", choices=ARCHITECTURES)
+    parser.add_argument("--encoder", metavar="NAME|DIR", help="default: a small one for the text's language")
+    parser.add_argument(
+        "--start-from", metavar="NAME|DIR|none", help="default: general, for casrel in English"
+    )
+    parser.add_argument("--device", default="auto", choices=["auto", "cpu", "cuda"])
+
+    pace = parser.add_argument_group("pace", "The defaults follow from the data and the encoder.")
+    pace.add_argument("--epochs", type=_whole_number(1), metavar="N")
+    pace.add_argument("--batch-tokens", type=_whole_number(1), metavar="N")
+    pace.add_argument("--encoder-rate", type=_rate, metavar="RATE", help="the encoder's peak learning rate")
+    pace.add_argument("--head-rate", type=_rate, metavar="RATE")
+    pace.add_argument("--seed", type=_whole_number(0), metavar="N", help="default: 0")
+
+    shape = parser.add_argument_group("network")
+    shape.add_argument(
+        "--adapter-rank",
+        type=_whole_number(0),
+        metavar="N",
+        help="0 trains the whole encoder; default: 32 if it is large",
+    )
+    shape.add_argument(
+        "--encoder-variant", choices=["pretrained", "random", "bilstm"], help="casrel-paper only"
+    )
+    shape.add_argument(
+        "--predicted-subjects",
+        action="store_const",
+        const=True,
+        help="casrel-paper only: in place of gold ones",
+    )
+    shape.add_argument(
+        "--kernel-rank",
+        type=_whole_number(0),
+        metavar="N",
+        help="redn only: 0 is the published, square kernel",
+    )
+    shape.add_argument(
+        "--given-pairs-only",
+        action="store_const",
+        const=True,
+        help="redn only: as published; cannot build a graph",
+    )
+
+
+def run(args: argparse.Namespace) -> None:
+    from kg_model.datasets.reading import read_labelled
+
+    data, dev = read_labelled(args.train), read_labelled(args.dev) if args.dev else None
+
+    from kg_model.training.fitting import fit
+    from kg_model.training.plan import Choices
+    from kg_pipeline.schema.loading import read_schema
+
+    general = read_schema("general").relations
+    choices = Choices(
+        args.architecture,
+        args.encoder,
+        args.start_from,
+        _given(args, _CONFIG_FLAGS),
+        _given(args, _SETTINGS_FLAGS),
+        synonyms={name: relation.labels[0] for name, relation in general.items() if relation.labels},
+    )
+    f1 = fit(data, dev, args.output, choices, args.device, args.overwrite)
+    print(f"Wrote {args.output}, with a dev F1 of {100 * f1:.1f}.")
+    if not args.given_pairs_only:
+        model = shlex.quote(str(args.output.absolute()))
+        print(f"Build a graph with it: python -m kg_pipeline --input FOLDER --model {model}")
+
+
+def _given(args: argparse.Namespace, names: tuple[str, ...]) -> dict[str, Any]:
+    return {name: getattr(args, name) for name in names if getattr(args, name) is not None}
+
+
+def _whole_number(least: int) -> Callable[[str], int]:
+    def parse(text: str) -> int:
+        if not text.isdecimal() or not least <= int(text) < 2**32:
+            raise argparse.ArgumentTypeError(f"expected a whole number from {least} up, got {text}")
+        return int(text)
+
+    return parse
+
+
+def _rate(text: str) -> float:
+    try:
+        if 0 < float(text) <= 1:
+            return float(text)
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"expected a learning rate such as 1e-4, got {text}")

@@ -1,0 +1,1 @@
+"""A model against labelled data, by the measures that the papers report."""

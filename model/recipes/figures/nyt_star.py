@@ -1,0 +1,17 @@
+"""NYT*, whose entities are last words, with our CasRel."""
+
+from kg_model.training.plan import Choices
+from recipes.figures.recipe import MINILM_L6, Recipe, on_bert_base
+
+RECIPE = Recipe(
+    train="nyt_star/train_triples.json",
+    dev="nyt_star/val_triples.json",
+    test="nyt_star/test_triples.json",
+    sizes={
+        "cpu": Choices(encoder=MINILM_L6, settings={"epochs": 3, "evaluations": 6}),
+        "paper": on_bert_base("casrel", epochs=20),
+    },
+)
+
+if __name__ == "__main__":
+    RECIPE.main(__doc__)
