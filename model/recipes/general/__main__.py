@@ -6,11 +6,12 @@ from pathlib import Path
 
 import torch
 
-from kg_model.config import CONFIG_FILE, ModelConfig
+from kg_model.config import BUNDLED, CONFIG_FILE, ModelConfig
 from kg_model.storage import load_network, new_network
 from kg_model.training.checkpoint import CHECKPOINT_FILE
 from kg_model.training.trainer import train
 from recipes.general.corpora import Corpora
+from recipes.general.finishing import finish
 from recipes.general.labels import MENTION_TYPES, RELATIONS
 from recipes.general.stages import STAGES
 from recipes.general.written import example_of, read_lines
@@ -47,6 +48,9 @@ def main() -> None:
                 ModelConfig(encoder=encoder, relations=RELATIONS, mention_types=MENTION_TYPES)
             )
         train(network, examples, dev, folder, stage.settings)
+    if not args.stage:
+        finish(args.work / name, dev, args.work / "general")
+        print(f"Wrote {args.work / 'general'}; to bundle it, copy it over {BUNDLED / 'general'}.")
 
 
 if __name__ == "__main__":

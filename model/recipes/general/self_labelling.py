@@ -1,14 +1,15 @@
-"""A teacher fills in what the labels leave open: other mentions, other pairs, whole unlabelled sentences."""
+"""Teachers fill in what the labels leave open: other mentions, other pairs, whole unlabelled sentences."""
 
 import gzip
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import sentencex
 
 from kg_model import Extractor
-from kg_model.records import ANY_RELATION, UNSURE, Example, Extraction, Triple, gap
+from kg_model.records import ANY_RELATION, UNSURE, Example, Extraction, Mention, Triple, gap
 
 _FLOOR = 0.05
 _OPENING_SENTENCES = 8
@@ -25,9 +26,22 @@ def wikipedia_prose(folder: Path) -> Iterator[Example]:
                     yield Example(text, (), (), frozenset(), has_all_mentions=False)
 
 
-def completed(examples: Sequence[Example], teacher: Extractor) -> list[Example]:
-    found = teacher.extract((example.text for example in examples), min_confidence=_FLOOR)
-    return [_complete(example, extraction) for example, extraction in zip(examples, found, strict=True)]
+def completed(examples: Sequence[Example], teachers: Sequence[Extractor]) -> list[Example]:
+    opinions = (teacher.extract((example.text for example in examples), _FLOOR) for teacher in teachers)
+    return [_complete(example, _mean(found)) for example, *found in zip(examples, *opinions, strict=True)]
+
+
+def _mean(opinions: Sequence[Extraction]) -> Extraction:
+    """The first teacher's mentions. A triple gets the mean confidence of those who found both its ends."""
+    mentions = {mention[:3]: mention for mention in opinions[0].mentions}
+    seen = [{mention[:3] for mention in opinion.mentions} for opinion in opinions]
+    means: dict[tuple[Mention, str, Mention], float] = defaultdict(float)
+    for subject, relation, object_, confidence in (t for opinion in opinions for t in opinion.triples):
+        ends = {subject[:3], object_[:3]}
+        if ends <= seen[0]:
+            voters = sum(ends <= spans for spans in seen)
+            means[mentions[subject[:3]], relation, mentions[object_[:3]]] += confidence / voters
+    return Extraction(opinions[0].mentions, tuple(Triple(*key, mean) for key, mean in means.items()))
 
 
 def _complete(example: Example, found: Extraction) -> Example:

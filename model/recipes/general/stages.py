@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from kg_model import Extractor
 from kg_model.records import Example
 from kg_model.training.trainer import TrainingSettings
 from recipes.general import partial_sets
@@ -34,6 +35,18 @@ def _mixed(corpora: Corpora, work: Path) -> list[Example]:
     ]
 
 
+def _distilled(corpora: Corpora, work: Path) -> list[Example]:
+    """The teacher and the student so far complete the partial sets together, and label plain prose."""
+    prose = corpora.trainable(list(wikipedia_prose(corpora.folder)))
+    examples = [*_mostly_with_facts(corpora.docred, 0.6), *_partial(corpora), *prose]
+    teachers = []
+    for name in ("teacher", "mixed"):
+        calibrate(work / name, corpora.dev, work / f"{name}-calibrated")
+        teachers.append(Extractor.load(work / f"{name}-calibrated"))
+    filled = list(map(Implications(corpora.redocred), completed(examples, teachers)))
+    return [*2 * filled, *5 * corpora.redocred, *_written(corpora, copies=6, seed=2)]
+
+
 def _partial(corpora: Corpora) -> list[Example]:
     readers = partial_sets.fewrel, partial_sets.knowledgenet, partial_sets.core, partial_sets.fire
     return corpora.trainable([example for read in readers for example in read(corpora.folder)])
@@ -61,4 +74,5 @@ STAGES = {
     "mixed": Stage(_mixed, _settings(1, 2e-4, 1e-3), after="first"),
     "teacher-first": Stage(_docred, _settings(1, 2e-4, 1.5e-3)),
     "teacher": Stage(_mixed, _settings(1, 1.5e-4, 1e-3), after="teacher-first"),
+    "distilled": Stage(_distilled, _settings(1, 2e-4, 1e-3, seed=1), after="mixed"),
 }

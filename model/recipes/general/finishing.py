@@ -1,0 +1,75 @@
+"""After training: calibrate on dev data, set thresholds, and drop the relations that stay imprecise."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from kg_model import Extractor
+from kg_model.records import Example
+from kg_model.storage import load_network, save_network
+from kg_model.training.calibration import (
+    Outcomes,
+    calibration_error,
+    fit_calibration,
+    judge,
+    lowest_threshold,
+)
+
+_FLOOR = 0.05
+_LEAST_THRESHOLD = 0.55
+_PRECISION = 0.7
+_N_FOLDS = 5
+
+
+def calibrate(trained: Path, dev: Sequence[Example], target: Path) -> Outcomes:
+    """Write the calibrated model. Returns the dev outcomes, each calibrated on the other folds alone."""
+    network = load_network(trained)
+    relations = network.config.relations
+    raw = judge(dev, Extractor(network).extract((example.text for example in dev), _FLOOR))
+    slope, biases = fit_calibration(raw, relations)
+    network.config = network.config.model_copy(
+        update={"calibration_slope": slope, "calibration_biases": biases}
+    )
+    save_network(network, target)
+    folds = np.arange(len(raw.right)) // 50 % _N_FOLDS  # in runs, so that a sentence seldom straddles two
+    parts = [
+        fit_calibration(raw.where(folds != n), relations).apply(raw.where(folds == n))
+        for n in range(_N_FOLDS)
+    ]
+    return Outcomes(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def finish(trained: Path, dev: Sequence[Example], target: Path) -> None:
+    outcomes = calibrate(trained, dev, target)
+    network = load_network(target)
+    config = network.config
+    thresholds = {
+        relation: threshold
+        for relation in config.relations
+        if (
+            threshold := lowest_threshold(
+                outcomes.where(outcomes.relations == relation), _PRECISION, _LEAST_THRESHOLD
+            )
+        )
+    }
+    rows = [config.relations.index(relation) for relation in thresholds]
+    output = network.objects.relations
+    output.weight, output.bias = (
+        torch.nn.Parameter(output.weight[rows]),
+        torch.nn.Parameter(output.bias[rows]),
+    )
+    biases = {relation: config.calibration_biases[relation] for relation in thresholds}
+    network.config = config.model_copy(
+        update={"relations": tuple(thresholds), "thresholds": thresholds, "calibration_biases": biases}
+    )
+    save_network(network, target)
+
+    print(
+        f"{len(thresholds)} relations kept; dropped: {' '.join(r for r in config.relations if r not in thresholds)}"
+    )
+    shipped = outcomes.where(np.isin(outcomes.relations, list(thresholds)))
+    for least in (0.1, _LEAST_THRESHOLD):
+        error = calibration_error(shipped.where(shipped.confidences >= least))
+        print(f"cross-validated calibration error, from confidence {least} up: {error:.3f}")
