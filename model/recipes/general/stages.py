@@ -10,6 +10,9 @@ from kg_model.records import Example
 from kg_model.training.trainer import TrainingSettings
 from recipes.general import partial_sets
 from recipes.general.corpora import Corpora
+from recipes.general.finishing import calibrate
+from recipes.general.implications import Implications
+from recipes.general.self_labelling import completed, wikipedia_prose
 from recipes.general.variations import NameSwapper, joined_clauses
 from recipes.general.written import example_of, read_lines
 
