@@ -66,9 +66,8 @@ def finish(trained: Path, dev: Sequence[Example], target: Path) -> None:
     )
     save_network(network, target)
 
-    print(
-        f"{len(thresholds)} relations kept; dropped: {' '.join(r for r in config.relations if r not in thresholds)}"
-    )
+    dropped = [relation for relation in config.relations if relation not in thresholds]
+    print(f"{len(thresholds)} relations kept; dropped:", *dropped)
     shipped = outcomes.where(np.isin(outcomes.relations, list(thresholds)))
     for least in (0.1, _LEAST_THRESHOLD):
         error = calibration_error(shipped.where(shipped.confidences >= least))

@@ -108,7 +108,10 @@ def knowledgenet(folder: Path) -> Iterator[Example]:
             if relation == "P169":
                 facts[text] += directed(object_, "P108", subject)
     for text in sorted({*facts, *absent}):
-        yield from partial_example(text, only(facts[text]), absent[text])
+        # Around "her husband", the labels may pair a woman with her own pronoun.
+        spouses = {(fact.subject, fact.object) for fact in facts[text] if fact.relation == "P26"}
+        if not any((a, c) in spouses for a, b in spouses for other, c in spouses if other == b):
+            yield from partial_example(text, only(facts[text]), absent[text])
 
 
 def core(folder: Path) -> Iterator[Example]:
