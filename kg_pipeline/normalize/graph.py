@@ -9,7 +9,7 @@ from typing import Any
 import apache_beam as beam
 
 from kg_pipeline.normalize import steps
-from kg_pipeline.normalize.exchange import Batch, gather
+from kg_pipeline.normalize.exchange import Batch, gather, park, unpark
 from kg_pipeline.normalize.known_entities import matches_of
 from kg_pipeline.normalize.steps import Inbox, Job, Letter
 from kg_pipeline.records import DocumentGroup
@@ -67,7 +67,8 @@ class BuildGraph(beam.PTransform):
         named = self._step("Name", steps.name_entities, [identified.name], to="judge merge")
         judged = self._step("Apply schema", steps.judge_group, [read.judge, named.judge], to="parts merge")
         merged = self._step("Merge facts", steps.merge_bucket, [named.merge, judged.merge], to="parts")
-        return (read.parts, judged.parts, merged.parts) | "All parts" >> beam.Flatten()
+        parked = (read.parts, judged.parts, merged.parts) | "All parts" >> beam.Flatten()
+        return parked | "Load parts" >> beam.Map(_load)
 
     def _matches(self, groups: beam.PCollection) -> beam.PCollection:
         known = (
@@ -87,14 +88,18 @@ class BuildGraph(beam.PTransform):
         )
 
 
-def _routed(function: Callable[..., Iterable[Letter | Part]], *arguments: object, to: str) -> beam.PTransform:
+def _routed(
+    function: Callable[..., Iterable[Letter | Part]], job: Job, *arguments: object, to: str
+) -> beam.PTransform:
     """Each output goes to the tag of its destination."""
 
     def route(element: Any) -> Iterator[Any]:
         with _rare_collections():
-            for output in function(*arguments, element):
-                tag = "parts" if isinstance(output, Part) else _DESTINATIONS[output[1][0]]
-                yield beam.pvalue.TaggedOutput(tag, output)
+            for output in function(job, *arguments, element):
+                if isinstance(output, Part):
+                    yield beam.pvalue.TaggedOutput("parts", park(job.scratch, output))
+                else:
+                    yield beam.pvalue.TaggedOutput(_DESTINATIONS[output[1][0]], output)
 
     return beam.FlatMap(route).with_outputs(*to.split())
 
@@ -108,6 +113,10 @@ def _rare_collections() -> Iterator[None]:
         yield
     finally:
         gc.set_threshold(*usual)
+
+
+def _load(parked: Any) -> Any:
+    return unpark(parked)
 
 
 def _numbered(group: Any) -> Any:

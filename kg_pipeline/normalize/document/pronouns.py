@@ -168,6 +168,11 @@ class Discourse:
                     return seen.subject
                 rivals = {s.subject for s in self._recent if s.subject and fits(s.subject)}
                 return _only(candidates | rivals)
+            if any(
+                e.kind == NOUN_KINDS[noun] == "organization" and e not in self._nouns and e not in others
+                for e in seen.entities
+            ):
+                break  # a nearer one, which might be called so too
         return None
 
     def _note_description(self, entity: LocalEntity, text: str, mention: Mention) -> None:

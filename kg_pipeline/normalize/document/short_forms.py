@@ -134,7 +134,7 @@ def _shortenings(name: Name, kind: str) -> list[tuple[str, _Cut]]:
         if words[cut] not in _MINOR and _MINOR.isdisjoint(words[:cut]):
             is_plain = words[:cut] in (("mount",), ("hurricane",))
             found.append(("".join(words[cut:]), _Cut.PLAIN if is_plain else _Cut.END))
-    if kind == "place" and (official := _OFFICIAL.fullmatch(name.key)):
+    if kind == "place" and name.key not in COUNTRIES and (official := _OFFICIAL.fullmatch(name.key)):
         found.append((official[1], _Cut.PLAIN))
     return found
 
