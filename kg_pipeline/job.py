@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from kg_pipeline.corpus.source_file import Fields
 from kg_pipeline.extraction.handler import ModelChoice
 from kg_pipeline.manifest import Manifest
 from kg_pipeline.output_folder import OutputFolder
@@ -11,11 +12,14 @@ from kg_pipeline.schema.definition import Schema
 @dataclass(frozen=True)
 class Job:
     folder: OutputFolder
+    fields: Fields
+    earlier_documents: int  # read for the graph that this one replaces
+    in_process: bool
     model: ModelChoice
     schema: Schema
     min_confidence: float | None
     entities: str | None
     neo4j_uri: str | None
     n_parts: int
-    manifest: Manifest  # still without counts and timings
+    manifest: Manifest  # so far with the listing's counts only
     started: float

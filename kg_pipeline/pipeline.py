@@ -2,6 +2,7 @@
 
 import apache_beam as beam
 
+from kg_pipeline.corpus.losses import CheckLosses
 from kg_pipeline.corpus.reading import ReadCorpus
 from kg_pipeline.extraction.extracting import ExtractTriples
 from kg_pipeline.extraction.grouping import GroupShards
@@ -10,13 +11,20 @@ from kg_pipeline.normalize.graph import BuildGraph
 from kg_pipeline.outputs.writing import write_part
 from kg_pipeline.publishing import Publish
 
+_PARTS_PER_BUCKET = 8  # a sentence's key is far smaller than its rows
+
 
 def add_job(pipeline: beam.Pipeline, job: Job) -> None:
     folder = job.folder
-    shards = pipeline | ReadCorpus(folder.plan, folder.kept) | ExtractTriples(job.model, folder.kept)
+    readings = pipeline | ReadCorpus(folder.plan, folder.kept, job.fields, job.in_process)
+    shards = (
+        readings
+        | CheckLosses(job.manifest.settings["input"], job.earlier_documents)
+        | ExtractTriples(job.model, folder.kept, n_buckets=1 + job.n_parts // _PARTS_PER_BUCKET)
+    )
     written = (
         shards
-        | GroupShards(job.n_parts)
+        | GroupShards(job.n_parts, folder.scratch)
         | BuildGraph(
             job.schema,
             n_parts=job.n_parts,
@@ -26,4 +34,4 @@ def add_job(pipeline: beam.Pipeline, job: Job) -> None:
         )
         | "Write" >> beam.Map(write_part, folder.run, job.schema, job.manifest.graph_name)
     )
-    (shards, written) | Publish(job)
+    (readings, shards, written) | Publish(job)

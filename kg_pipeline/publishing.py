@@ -7,35 +7,50 @@ from typing import Any
 
 import apache_beam as beam
 
-from kg_model.errors import KgError
-from kg_pipeline.extraction.handler import ExtractedShard
+from kg_pipeline.corpus.readings import Reading
 from kg_pipeline.extraction.results import count_triples
+from kg_pipeline.extraction.sharing import ExtractedShard
 from kg_pipeline.job import Job
+from kg_pipeline.manifest import Manifest
 from kg_pipeline.outputs.neo4j_loader import load_neo4j
 from kg_pipeline.outputs.writing import write_the_rest
 from kg_pipeline.tables import TABLES
 
-_COUNTS = ("unread_documents", "sentences", "model_sentences", "triples", *TABLES)
+_COUNTS = (
+    "parsed_files",
+    "failed_documents",
+    "unread_documents",
+    "sentences",
+    "model_sentences",
+    "triples",
+    *TABLES,
+)
 
 
 class Publish(beam.PTransform):
-    """Takes the extracted shards and the counts of the written parts, and so waits for both."""
+    """Takes the readings, the extracted shards and the counts of the written parts, and so waits for all."""
 
     def __init__(self, job: Job) -> None:
         super().__init__()
         self._job = job
 
     def expand(self, inputs: Any) -> beam.PCollection:
-        shards, written = inputs
-        in_use = shards | "Kept files" >> beam.FlatMap(
-            lambda extracted: (extracted.shard.path, extracted.results)
-        )
+        readings, shards, written = inputs
+        in_use = (
+            readings | "Kept records" >> beam.Map(lambda reading: reading.path),
+            shards
+            | "Kept files" >> beam.FlatMap(lambda extracted: (extracted.shard.path, extracted.results)),
+        ) | "In use" >> beam.Flatten()
         return (
-            (shards | beam.Map(_shard_counts), written)
+            (readings | beam.Map(_reading_counts), shards | beam.Map(_shard_counts), written)
             | beam.Flatten()
             | beam.CombineGlobally(_total)
             | beam.Map(_publish, self._job, beam.pvalue.AsIter(in_use))
         )
+
+
+def _reading_counts(reading: Reading) -> Counter[str]:
+    return Counter(parsed_files=reading.n_parsed, failed_documents=reading.n_failed)
 
 
 def _shard_counts(extracted: ExtractedShard) -> Counter[str]:
@@ -53,18 +68,22 @@ def _total(counts: Iterable[dict[str, int]]) -> dict[str, int]:
 
 
 def _publish(total: dict[str, int], job: Job, in_use: Iterable[str]) -> None:
-    counts = Counter(total)
-    if counts["unread_documents"] == counts["documents"]:
-        raise KgError(f"input {job.manifest.settings['input']}: no document could be read")
-    graph_name = job.manifest.graph_name
-    write_the_rest(job.folder.run, job.schema, graph_name)
+    folder, graph_name = job.folder, job.manifest.graph_name
+    published = folder.published()
+    if not published or published.run != folder.run_name:  # a retried bundle finds it done
+        write_the_rest(folder.run, job.schema, graph_name)
+        folder.publish(_completed(job, Counter(total)))
+    folder.tidy(in_use)
+    if job.neo4j_uri:
+        load_neo4j(folder.run, job.schema, graph_name, job.neo4j_uri)
+    folder.finish()
+
+
+def _completed(job: Job, counts: Counter[str]) -> Manifest:
     timings = {
         "model_seconds": counts["model_milliseconds"] / 1000,
         "seconds": round(time.time() - job.started, 3),
     }
     reasons = sorted(name for name in counts if name.startswith("rejected."))
-    totals = {name: counts[name] for name in (*_COUNTS, *reasons)}
-    job.folder.publish(job.manifest.model_copy(update={"counts": totals, "timings": timings}))
-    job.folder.tidy(in_use)
-    if job.neo4j_uri:
-        load_neo4j(job.folder.run, job.schema, graph_name, job.neo4j_uri)
+    totals = job.manifest.counts | {name: counts[name] for name in (*_COUNTS, *reasons)}
+    return job.manifest.model_copy(update={"counts": totals, "timings": timings})

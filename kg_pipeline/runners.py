@@ -33,6 +33,11 @@ def run_to_the_end(pipeline: beam.Pipeline) -> None:
     was_disabled, logger.disabled = logger.disabled, True
     try:
         pipeline.run().wait_until_finish()
+    except RuntimeError as error:
+        # Beam wraps an error whose message it cannot extend.
+        if isinstance(cause := error.__cause__ or error.__context__, OSError):
+            raise cause from None
+        raise
     finally:
         logger.disabled = was_disabled
 

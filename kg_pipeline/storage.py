@@ -1,37 +1,56 @@
-"""Files on any of Beam's file systems."""
+"""Files on any of Beam's file systems. A local one needs no Beam, which parser processes never import."""
 
 import glob
 import os
+import re
 import shutil
 import uuid
 from contextlib import suppress
-from typing import BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 import pyarrow as pa
 import pyarrow.parquet as pq
-from apache_beam.io.filesystem import CompressionTypes, FileMetadata
-from apache_beam.io.filesystems import FileSystems
+
+_SCHEME = re.compile(r"[a-zA-Z][-a-zA-Z0-9+.]*://")
+_AS_IS = {"compression_type": "uncompressed"}
 
 
-def join(base: str, *parts: str) -> str:
-    return FileSystems.join(base, *parts)
+class StoredFile(NamedTuple):
+    path: str
+    size: int
+    modified: float
 
 
 def is_local(path: str) -> bool:
-    return FileSystems.get_scheme(path) is None
+    return not _SCHEME.match(path)
+
+
+def join(base: str, *parts: str) -> str:
+    return os.path.join(base, *parts) if is_local(base) else "/".join([base.removesuffix("/"), *parts])
+
+
+def printable(path: str) -> str:
+    """Bytes of a file's name that are not UTF-8 become escapes such as `\\xe9`."""
+    return path if path.isascii() else os.fsencode(path).decode(errors="backslashreplace")
 
 
 def exists(path: str) -> bool:
-    return FileSystems.exists(path)
+    return os.path.exists(path) if is_local(path) else _beam().exists(path)
 
 
-def list_files(folder: str) -> list[FileMetadata]:
-    """Every file below a folder. Its name is never read as a pattern, which `FileSystems.match` would do."""
-    return list(FileSystems.get_filesystem(folder)._list(join(folder, "")))
+def list_files(folder: str) -> list[StoredFile]:
+    """Every file below a folder of ours. A user's folder takes more care: see `corpus.walking`."""
+    return list_prefix(join(folder, ""))
+
+
+def list_prefix(prefix: str) -> list[StoredFile]:
+    """Its name is never read as a pattern, which `FileSystems.match` would do."""
+    listed = _beam().get_filesystem(prefix)._list(prefix)
+    return [StoredFile(file.path, file.size_in_bytes, file.last_updated_in_seconds) for file in listed]
 
 
 def open_file(path: str) -> BinaryIO:
-    return FileSystems.open(path, compression_type=CompressionTypes.UNCOMPRESSED)
+    return open(path, "rb") if is_local(path) else _beam().open(path, **_AS_IS)
 
 
 def read_bytes(path: str) -> bytes:
@@ -41,12 +60,19 @@ def read_bytes(path: str) -> bytes:
 
 def write_bytes(path: str, content: bytes | memoryview) -> None:
     """The file appears whole or not at all, so a retried or killed writer does no harm."""
-    # An object store shows an upload only once it is complete.
-    target = f"{path}.{uuid.uuid4().hex}.partial" if is_local(path) else path
-    with FileSystems.create(target, compression_type=CompressionTypes.UNCOMPRESSED) as file:
-        file.write(content)
-    if target != path:
-        FileSystems.rename([target], [path])
+    if not is_local(path):  # an object store shows an upload only once it is complete
+        with _beam().create(path, **_AS_IS) as upload:
+            upload.write(content)
+        return
+    os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
+    partial = f"{path}.{uuid.uuid4().hex}.partial"
+    try:
+        with open(partial, "wb") as file:
+            file.write(content)
+        os.replace(partial, path)
+    except OSError as error:
+        delete([partial])
+        raise OSError(error.errno, error.strerror, path) from error
 
 
 def delete(paths: list[str]) -> None:
@@ -55,14 +81,28 @@ def delete(paths: list[str]) -> None:
         with suppress(FileNotFoundError):
             (shutil.rmtree if path.endswith("/") else os.remove)(path)
     if remote := [path if path.endswith("/") else glob.escape(path) for path in paths if not is_local(path)]:
-        FileSystems.delete(remote)
+        _beam().delete(remote)
 
 
 def read_parquet(path: str, columns: list[str] | None = None) -> pa.Table:
-    return pq.ParquetFile(pa.BufferReader(read_bytes(path))).read(columns)
+    return parquet_table(read_bytes(path), columns)
 
 
 def write_parquet(path: str, table: pa.Table) -> None:
+    write_bytes(path, parquet_bytes(table))
+
+
+def parquet_table(content: bytes, columns: list[str] | None = None) -> pa.Table:
+    return pq.ParquetFile(pa.BufferReader(content)).read(columns, use_threads=len(content) > 1 << 20)
+
+
+def parquet_bytes(table: pa.Table) -> memoryview:
     buffer = pa.BufferOutputStream()
     pq.write_table(table, buffer, compression="zstd")
-    write_bytes(path, memoryview(buffer.getvalue()))
+    return memoryview(buffer.getvalue())
+
+
+def _beam() -> Any:
+    from apache_beam.io.filesystems import FileSystems
+
+    return FileSystems

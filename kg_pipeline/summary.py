@@ -2,31 +2,45 @@
 
 import shlex
 from collections.abc import Iterator
+from itertools import islice
 
 from kg_pipeline import storage
 from kg_pipeline.manifest import Manifest
 
-_EXAMPLE_QUERY = "MATCH (s:Entity)-[r]->(o:Entity) RETURN s.name, type(r), o.name, r.confidence ORDER BY r.confidence DESC LIMIT 10"
-_PROBLEMS_NAMED = 5
+_EXAMPLE_QUERY = (
+    "MATCH (s:Entity)-[r]->(o:Entity) RETURN s.name, type(r), o.name, r.confidence "
+    "ORDER BY r.confidence DESC LIMIT 10"
+)
+_PROBLEMS_NAMED = 20
 
 
 def summarize(manifest: Manifest, output: str) -> str:
     counts = manifest.counts
+    n_read = counts["documents"] - counts["failed_documents"]
     lines = [
-        f"{counts['facts']:,} facts about {counts['entities']:,} entities, from {counts['sentences']:,} sentences "
-        f"in {counts['documents'] - counts['unread_documents']:,} documents ({manifest.timings['seconds']:.1f} s)."
+        f"{counts['facts']:,} facts about {counts['entities']:,} entities, from {counts['sentences']:,} "
+        f"sentences in {n_read:,} documents ({manifest.timings['seconds']:.1f} s)."
     ]
+    if counts["parsed_files"] < counts["files"]:
+        lines.append(
+            f"{counts['parsed_files']:,} of {counts['files']:,} files were new or changed, "
+            f"and {counts['model_sentences']:,} sentences went to the model."
+        )
+    if counts["other_files"]:
+        others = ((name.partition("other_files.")[2], count) for name, count in counts.items())
+        kinds = ", ".join(f"{count:,} {kind}" for kind, count in others if kind)
+        lines.append(f"Left out, as they are not documents: {kinds}.")
     if counts["unread_documents"]:
-        lines.append(f"{counts['unread_documents']:,} could not be read; the documents table lists them all:")
-        lines += [line for line, _ in zip(_problems(manifest, output), range(_PROBLEMS_NAMED), strict=False)]
+        lines.append(
+            f"{counts['unread_documents']:,} could not be read whole (all are in the documents table):"
+        )
+        lines += islice(_problems(manifest, output), _PROBLEMS_NAMED)
     graph = "" if output == "kg-output" else f" --graph {shlex.quote(output)}"
     lines += [f"Written to {output}. Try:", f'  python -m kg_pipeline query{graph} "{_EXAMPLE_QUERY}"']
     return "\n".join(lines)
 
 
 def _problems(manifest: Manifest, output: str) -> Iterator[str]:
-    for path in sorted(
-        f.path for f in storage.list_files(storage.join(output, manifest.run, "parquet", "documents"))
-    ):
-        for row in storage.read_parquet(path, ["doc_id", "problem"]).drop_null().to_pylist():
+    for part in sorted(storage.list_files(storage.join(output, manifest.run, "parquet", "documents"))):
+        for row in storage.read_parquet(part.path, ["doc_id", "problem"]).drop_null().to_pylist():
             yield f"  {row['doc_id']!r}: {row['problem']}"

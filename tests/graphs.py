@@ -27,3 +27,16 @@ def facts(output):
 
 def all_rows(output):
     return {table: sorted(rows(output, table), key=repr) for table in TABLES}
+
+
+def assert_same_graph(output, other, tolerance=2e-4):
+    """A confidence may differ in its last digit, as its sentence's batch does."""
+    for table in TABLES:
+        ours, theirs = (
+            sorted(
+                (repr(row | {"confidence": None}), row.get("confidence", 0)) for row in rows(folder, table)
+            )
+            for folder in (output, other)
+        )
+        assert [row for row, _ in ours] == [row for row, _ in theirs], table
+        assert all(abs(a - b) <= tolerance for (_, a), (_, b) in zip(ours, theirs, strict=True)), table

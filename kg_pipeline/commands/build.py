@@ -2,14 +2,27 @@
 
 import argparse
 import difflib
+import os
 
 from kg_model.errors import KgError
 from kg_pipeline.commands.model_flags import add_model_flags
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--input", metavar="FOLDER", help="the documents (required)")
+    parser.add_argument("--input", metavar="PATH", help="a folder, a file or a quoted pattern (required)")
     parser.add_argument("--output", default="kg-output", metavar="FOLDER", help="default: kg-output")
+    parser.add_argument(
+        "--text-field",
+        action="append",
+        metavar="NAME",
+        help="of CSV, JSON and other records; may be repeated",
+    )
+    parser.add_argument("--id-field", metavar="NAME", help="of records; default: id, else the row's number")
+    parser.add_argument(
+        "--allow-shrink",
+        action="store_true",
+        help="confirms that most of the earlier corpus is gone on purpose",
+    )
     parser.add_argument(
         "--schema", metavar="NAME|FILE", help="default: general, or one made from the model's labels"
     )
@@ -41,4 +54,6 @@ def _refuse_unknown(flags: list[str], ours: list[str]) -> None:
     if unknown := unknown_flags(flags):
         name = unknown[0].partition("=")[0]
         hint = "".join(f"; did you mean {close}?" for close in difflib.get_close_matches(name, ours, 1))
+        if os.path.exists(name):
+            hint = "; --input takes one folder, file or pattern, and a pattern needs quotes"
         raise KgError(f"unknown {'flag' if name.startswith('-') else 'argument'} {name}{hint}")

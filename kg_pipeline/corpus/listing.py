@@ -1,68 +1,84 @@
-"""The corpus's files, in batches that workers read."""
+"""The corpus's files, from a folder, one file or a pattern."""
 
-import json
 import os
-from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple, TypeVar
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 
 from kg_model.errors import KgError
 from kg_pipeline import storage
-from kg_pipeline.corpus.formats import READERS, reader_for
+from kg_pipeline.corpus.formats import SUFFIXES, format_of, is_document, suffixes_of
+from kg_pipeline.corpus.patterns import matches, split_pattern
 from kg_pipeline.corpus.source_file import SourceFile
-from kg_pipeline.hashing import fraction
+from kg_pipeline.corpus.walking import describe, walk
+from kg_pipeline.output_folder import MARKER
 
-_BATCH_BYTES = 4_000_000
-_BYTES_PER_OPENING = 4_000  # so that a batch of tiny files is not a huge one
-
-Item = TypeVar("Item")
+_HIDDEN = (".", "~$", "__MACOSX", "_SUCCESS", "_metadata", "_common_metadata")
 
 
-class FileBatch(NamedTuple):
-    number: int
-    files: list[SourceFile]
+@dataclass
+class Listing:
+    files: list[SourceFile] = field(default_factory=list)
+    others: Counter[str] = field(default_factory=Counter)  # not documents: by suffix, or "hidden"
 
 
-def list_corpus(source: str, output: str) -> list[SourceFile]:
-    """The file itself, or every file below the folder that is neither hidden nor our own output."""
-    if storage.is_local(source) and os.path.isfile(source):
-        files = [SourceFile(source, os.path.basename(source), os.path.getsize(source))]
-    else:
-        prefix = storage.join(source, "")
-        listed = (
-            SourceFile(f.path, f.path[len(prefix) :], f.size_in_bytes) for f in storage.list_files(source)
-        )
-        files = sorted(
-            f for f in listed if "/." not in f"/{f.name}" and not f.path.startswith(storage.join(output, ""))
-        )
-    if not files:
-        missing = storage.is_local(source) and not storage.exists(source)
-        raise KgError(f"input {source}: {'no such folder' if missing else 'holds no files'}")
-    if not any(reader_for(file.name) for file in files):
-        raise KgError(f"input {source}: holds no file of a kind that can be read ({', '.join(READERS)})")
+def list_corpus(source: str) -> Listing:
+    listing = Listing()
+    found = _local_files(source, listing) if storage.is_local(source) else _objects(source, listing)
+    for file in found:
+        if file.problem or is_document(file.name):
+            listing.files.append(file)
+        else:
+            listing.others[suffixes_of(file.name)[0]] += 1
+    listing.files.sort()
+    if not any(format_of(file.name) for file in listing.files):
+        kinds = {*listing.others, *(suffixes_of(file.name)[0] for file in listing.files)} - {"hidden"}
+        if not kinds:
+            raise KgError(f"input {source}: holds no files{', except hidden ones' if listing.others else ''}")
+        shown = " ".join(sorted(kinds)[:10])
+        raise KgError(f"input {source}: holds only {shown}; the kinds that can be read are {SUFFIXES}")
+    return listing
+
+
+def _local_files(source: str, listing: Listing) -> Iterable[SourceFile]:
+    root, pattern = split_pattern(source, os.path.lexists)
+    if not os.path.exists(root):
+        raise KgError(f"input {source}: no such folder or file")
+    if not os.path.isdir(root):
+        return [describe(root, os.path.basename(root))]
+    if os.path.exists(os.path.join(root, MARKER)):
+        raise KgError(f"input {source}: is the output of kg_pipeline, not a corpus")
+
+    def wanted(name: str, is_folder: bool) -> bool:
+        if not matches(pattern, name.split("/"), is_folder):
+            return False
+        if name.rpartition("/")[2].startswith(_HIDDEN):
+            listing.others["hidden"] += 1
+            return False
+        return not (is_folder and os.path.exists(os.path.join(root, name, MARKER)))
+
+    files = list(walk(root, wanted))
+    if pattern and not files:
+        raise KgError(f"input {source}: no such folder or file, and no file matches it as a pattern")
     return files
 
 
-def cut_by_content(
-    items: Iterable[Item], key_and_size: Callable[[Item], tuple[str, int]], target: int
-) -> Iterator[list[Item]]:
-    """Runs of about `target` in size. Whether one ends at an item depends on that item alone."""
-    run: list[Item] = []
-    for item in items:
-        run.append(item)
-        key, size = key_and_size(item)
-        if fraction(key) < size / target:
-            yield run
-            run = []
-    if run:
-        yield run
-
-
-def write_plan(files: list[SourceFile], path: str) -> None:
-    """The listing goes by file, so that the job graph does not grow with the corpus."""
-    batches = cut_by_content(files, lambda file: (file.name, file.size + _BYTES_PER_OPENING), _BATCH_BYTES)
-    storage.write_bytes(path, "\n".join(map(json.dumps, batches)).encode())
-
-
-def read_plan(path: str) -> Iterator[FileBatch]:
-    for number, line in enumerate(storage.read_bytes(path).splitlines()):
-        yield FileBatch(number, [SourceFile(*fields) for fields in json.loads(line)])
+def _objects(source: str, listing: Listing) -> Iterable[SourceFile]:
+    listed, pattern = storage.list_files(source), list[str]()
+    root = source
+    if not listed:  # one object, or a pattern
+        root, pattern = split_pattern(source, lambda _: False)
+        if exact := [file for file in storage.list_prefix(source) if file.path == source]:
+            return [SourceFile(source, source.rpartition("/")[2], exact[0].size, str(exact[0].modified))]
+        listed = storage.list_files(root)
+    graphs = tuple(file.path.removesuffix(MARKER) for file in listed if file.path.endswith(f"/{MARKER}"))
+    files = []
+    for path, size, modified in listed:
+        name = path[len(storage.join(root, "")) :]
+        if path.endswith("/") or path.startswith(graphs) or not matches(pattern, name.split("/")):
+            continue
+        if any(part.startswith(_HIDDEN) for part in name.split("/")):
+            listing.others["hidden"] += 1
+        else:
+            files.append(SourceFile(path, name, size, str(modified)))
+    return files

@@ -1,6 +1,6 @@
-"""The Beam step that runs the model, on those shards only that have no kept results."""
+"""The Beam step that runs the model, on those sentences only that have no kept results."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import apache_beam as beam
@@ -8,30 +8,76 @@ from apache_beam.ml.inference.base import RunInference
 
 from kg_pipeline import progress, storage
 from kg_pipeline.corpus.shards import Shard
-from kg_pipeline.extraction.handler import ExtractedShard, ModelChoice, ShardHandler
+from kg_pipeline.extraction import sharing
+from kg_pipeline.extraction.handler import ModelChoice, ShardHandler, Task
+from kg_pipeline.extraction.results import results_path
+from kg_pipeline.hashing import KEY_BYTES
+from kg_pipeline.kept import list_kept
 
 
 class ExtractTriples(beam.PTransform):
-    """From `Shard` to `ExtractedShard`."""
+    """From `Shard` to `ExtractedShard`. One worker holds the keys of a bucket's sentences at a time."""
 
-    def __init__(self, model: ModelChoice, kept: str) -> None:
+    def __init__(self, model: ModelChoice, kept: str, n_buckets: int = 1) -> None:
         super().__init__()
-        self._model, self._kept = model, kept
+        self._model, self._kept, self._n_buckets = model, kept, n_buckets
 
     def expand(self, shards: beam.PCollection) -> beam.PCollection:
-        found = shards | "Look up" >> beam.FlatMap(_look_up, self._model, self._kept).with_outputs(
-            "new", main="kept"
+        folder = self._model.results_folder(self._kept)
+        found = shards | "Look up" >> beam.FlatMap(_look_up, folder).with_outputs("new", main="kept")
+        new = found.new | "Key" >> beam.Map(lambda shard: (shard.text_key, shard))
+        assigned = self._assign(found.new, folder)
+        done = (
+            (new, assigned.own)
+            | "Gather tasks" >> beam.CoGroupByKey()
+            | beam.FlatMapTuple(_task)
+            | "Spread" >> beam.Reshuffle()
+            | RunInference(ShardHandler(self._model, self._kept))
+            | "Key results" >> beam.Map(lambda done: (done.text_key, done))
+        )
+        borrowed = (
+            (assigned.loans, done)
+            | "By lender" >> beam.CoGroupByKey()
+            | "Lend" >> beam.FlatMapTuple(lambda lender, joined: sharing.lend(lender, *joined))
         )
         extracted = (
-            found.new | "Spread" >> beam.Reshuffle() | RunInference(ShardHandler(self._model, self._kept))
+            (new, done, borrowed)
+            | "By shard" >> beam.CoGroupByKey()
+            | "Assemble" >> beam.FlatMapTuple(lambda _, joined: sharing.assemble(folder, *joined))
         )
         return (found.kept, extracted) | beam.Flatten()
 
+    def _assign(self, new: beam.PCollection, folder: str) -> Any:
+        asks = new | beam.FlatMap(sharing.ask, self._n_buckets)
+        offers = (
+            new
+            | beam.combiners.Count.Globally()
+            | "List kept" >> beam.FlatMap(lambda n_new: list_kept(folder) if n_new else [])
+            | "Spread kept" >> beam.Reshuffle()
+            | beam.FlatMap(sharing.offer, self._n_buckets)
+        )
+        return (
+            (asks, offers)
+            | "By sentence" >> beam.CoGroupByKey()
+            | beam.FlatMapTuple(_assigned).with_outputs("own", "loans")
+        )
 
-def _look_up(shard: Shard, model: ModelChoice, kept: str) -> Iterator[Any]:
-    path = model.results_path(kept, shard)
-    if storage.exists(path):
-        yield ExtractedShard(shard, path)
-    else:
-        progress.expect("extracting", shard.n_sentences)
-        yield beam.TaggedOutput("new", shard)
+
+def _look_up(shard: Shard, folder: str) -> Iterator[Any]:
+    path = results_path(folder, shard.text_key)
+    yield sharing.ExtractedShard(shard, path) if storage.exists(path) else beam.TaggedOutput("new", shard)
+
+
+def _assigned(_: int, joined: tuple[Iterable[sharing.Keys], Iterable[sharing.Keys]]) -> Iterator[Any]:
+    for lender, loan in sharing.assign(*joined):
+        yield (
+            beam.TaggedOutput("own", loan)
+            if lender == loan[0]
+            else beam.TaggedOutput("loans", (lender, loan))
+        )
+
+
+def _task(_: str, joined: tuple[Iterable[Shard], Iterable[bytes]]) -> Iterator[Task]:
+    if keys := b"".join(joined[1]):
+        progress.expect("extracting", len(keys) // KEY_BYTES)
+        yield Task(next(iter(joined[0])), keys)

@@ -1,14 +1,16 @@
 """Small shards suit reruns, and large files suit readers: gather shards into groups, with distinct ids."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import apache_beam as beam
 
-from kg_pipeline import storage
-from kg_pipeline.extraction.handler import ExtractedShard
 from kg_pipeline.extraction.results import read_results
+from kg_pipeline.extraction.sharing import ExtractedShard
 from kg_pipeline.hashing import digest, fraction
+from kg_pipeline.kept import read_kept
+from kg_pipeline.normalize.exchange import Batch, bucket_of, gather, scatter
 from kg_pipeline.records import ExtractedDocument
 
 Position = tuple[int, ...]  # a shard's position, then the document's row in it
@@ -20,48 +22,62 @@ class ShardGroup:
 
     number: int
     shards: list[ExtractedShard]
-    new_ids: dict[Position, str]
+    new_ids: list[Batch]
 
     def documents(self) -> Iterator[ExtractedDocument]:
+        new_ids: dict[Position, str] = dict(gather(self.new_ids))
         for shard, results, _, _ in self.shards:
-            documents = [
-                document._replace(doc_id=self.new_ids.get((*shard.position, row), document.doc_id))
-                for row, document in enumerate(shard.documents())
-            ]
+            documents = shard.documents()
+            for row in range(len(documents) if new_ids else 0):
+                if doc_id := new_ids.get((*shard.position, row)):
+                    documents[row] = documents[row]._replace(doc_id=doc_id)
             yield from read_results(results, documents)
 
 
 class GroupShards(beam.PTransform):
-    """From `ExtractedShard` to `ShardGroup`."""
+    """From `ExtractedShard` to `ShardGroup`. `scratch` must outlive the groups."""
 
-    def __init__(self, n_parts: int) -> None:
+    def __init__(self, n_parts: int, scratch: str) -> None:
         super().__init__()
-        self._n_parts = n_parts
+        self._n_parts, self._scratch = n_parts, scratch
 
     def expand(self, shards: beam.PCollection) -> beam.PCollection:
         numbered = shards | "Number" >> beam.Map(_numbered, self._n_parts)
         new_ids = (
-            numbered | beam.FlatMapTuple(_places) | "By id" >> beam.GroupByKey() | beam.FlatMapTuple(_new_ids)
+            numbered
+            | "By group" >> beam.GroupByKey()
+            | beam.FlatMap(_places, self._n_parts, self._scratch)
+            | "By id" >> beam.GroupByKey()
+            | beam.FlatMap(_new_ids, self._scratch)
         )
         return (numbered, new_ids) | beam.CoGroupByKey() | beam.MapTuple(_group)
 
 
 def _numbered(extracted: ExtractedShard, n_parts: int) -> tuple[int, ExtractedShard]:
-    return int(fraction(extracted.shard.text_key) * n_parts), extracted
+    return int(fraction(str(extracted.shard.position)) * n_parts), extracted
 
 
-def _places(number: int, extracted: ExtractedShard) -> Iterator[tuple[str, tuple[int, ...]]]:
-    ids = storage.read_parquet(extracted.shard.path, ["doc_id"])["doc_id"].to_pylist()
-    return ((doc_id, (*extracted.shard.position, row, number)) for row, doc_id in enumerate(ids))
+def _places(
+    group: tuple[int, Iterable[ExtractedShard]], n_parts: int, scratch: str
+) -> list[tuple[int, Batch]]:
+    number, shards = group
+    buckets = defaultdict(list)
+    for shard, _, _, _ in shards:
+        for row, doc_id in enumerate(read_kept(shard.path, ["doc_id"])["doc_id"].to_pylist()):
+            buckets[bucket_of(doc_id, n_parts)].append((doc_id, (*shard.position, row), number))
+    return scatter(scratch, buckets)
 
 
-def _new_ids(doc_id: str, places: Iterable[tuple[int, ...]]) -> Iterator[tuple[int, tuple[Position, str]]]:
+def _new_ids(bucket: tuple[int, Iterable[Batch]], scratch: str) -> list[tuple[int, Batch]]:
     """The first document in the corpus keeps a repeated id."""
-    for repeat, place in enumerate(sorted(places)[1:], 2):
-        yield place[-1], (place[:-1], f"{doc_id}~{digest([doc_id, str(repeat)])[:12]}")
+    groups = defaultdict(list)
+    previous, repeat = None, 0
+    for doc_id, place, number in sorted(gather(bucket[1])):
+        previous, repeat = doc_id, repeat + 1 if doc_id == previous else 1
+        if repeat > 1:
+            groups[number].append((place, f"{doc_id}~{digest([doc_id, str(repeat)])[:12]}"))
+    return scatter(scratch, groups)
 
 
-def _group(
-    number: int, members: tuple[Iterable[ExtractedShard], Iterable[tuple[Position, str]]]
-) -> ShardGroup:
-    return ShardGroup(number, sorted(members[0]), dict(members[1]))
+def _group(number: int, members: tuple[Iterable[ExtractedShard], Iterable[Batch]]) -> ShardGroup:
+    return ShardGroup(number, sorted(members[0]), list(members[1]))

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from apache_beam.ml.inference.base import ModelHandler
 
 from kg_pipeline import progress, storage
-from kg_pipeline.corpus.shards import Shard, model_texts
-from kg_pipeline.extraction.results import write_results
-from kg_pipeline.hashing import digest
+from kg_pipeline.corpus.sentences import for_the_model
+from kg_pipeline.corpus.shards import Shard
+from kg_pipeline.extraction.results import row_of, write_rows
+from kg_pipeline.hashing import digest, split_keys
 
 if TYPE_CHECKING:
     from kg_model import Extractor
@@ -30,15 +31,19 @@ class ModelChoice:
     def results_folder(self, kept: str) -> str:
         return storage.join(kept, "results", digest([self.fingerprint, self.precision, str(self.floor)]))
 
-    def results_path(self, kept: str, shard: Shard) -> str:
-        return storage.join(self.results_folder(kept), f"{shard.text_key}.parquet")
 
+class Task(NamedTuple):
+    """The sentences of a shard that no kept result covers, and that no other shard sees to."""
 
-class ExtractedShard(NamedTuple):
     shard: Shard
+    keys: bytes
+
+
+class Done(NamedTuple):
+    text_key: str  # the shard's
     results: str
-    model_sentences: int = 0  # how many reached the model in this run
-    model_seconds: float = 0.0
+    n_sentences: int
+    seconds: float
 
 
 @lru_cache(maxsize=1)
@@ -50,27 +55,29 @@ def load_extractor(model: ModelChoice) -> "Extractor":
 
 
 class ShardHandler(ModelHandler):
-    """Extracts whole shards. Sorting and batching by length happen inside the extractor."""
+    """Extracts a shard's new sentences. Sorting and batching by length happen inside the extractor."""
 
     def __init__(self, model: ModelChoice, kept: str) -> None:
         super().__init__()
         self._model, self._kept = model, kept
 
     def load_model(self) -> ModelChoice:
-        # The weights load with the first shard, so a run with nothing new never imports torch.
+        # The weights load with the first shard, so a run with nothing new never loads them.
         return self._model
 
     def batch_elements_kwargs(self) -> dict[str, int]:
         return {"min_batch_size": 1, "max_batch_size": 1}
 
     def run_inference(
-        self, batch: Sequence[Shard], model: ModelChoice, inference_args: dict[str, Any] | None = None
-    ) -> Iterable[ExtractedShard]:
+        self, batch: Sequence[Task], model: ModelChoice, inference_args: dict[str, Any] | None = None
+    ) -> Iterable[Done]:
         extractor = load_extractor(model)
-        for shard in batch:
+        for shard, keys in batch:
             started = time.perf_counter()
-            texts = model_texts(shard.documents())
-            path = model.results_path(self._kept, shard)
-            write_results(path, extractor.extract(texts, model.floor))
-            progress.advance("extracting", shard.n_sentences)
-            yield ExtractedShard(shard, path, len(set(texts)), time.perf_counter() - started)
+            wanted = set(split_keys(keys))
+            pairs = zip(split_keys(shard.keys()), shard.texts(), strict=True)
+            texts = {key: for_the_model(text) for key, text in pairs if key in wanted}
+            extractions = extractor.extract(texts.values(), model.floor)
+            path = write_rows(model.results_folder(self._kept), list(map(row_of, texts, extractions)))
+            progress.advance("extracting", len(texts))
+            yield Done(shard.text_key, path, len(texts), time.perf_counter() - started)

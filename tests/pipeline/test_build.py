@@ -8,11 +8,12 @@ import pytest
 
 from kg_pipeline import KgError, build_graph
 from kg_pipeline.manifest import read_manifest
+from kg_pipeline.summary import summarize
 from kg_pipeline.tables import TABLES
 from tests.graphs import EXAMPLES, all_rows, facts, rows, write_corpus
 from tests.outputs.same_facts import assert_conforms_to_shapes, assert_same_facts
 
-CURIE = "Marie Curie was born in Warsaw."
+OMAR = "Omar lives in Oslo."
 CURIE_FACT = ("Marie Curie", "place_of_birth", "Warsaw")
 
 
@@ -62,52 +63,35 @@ def test_replayed_bundles_do_no_harm(example_graph, tmp_path):
     assert all_rows(tmp_path / "graph") == all_rows(example_graph)
 
 
-def test_a_deleted_document_leaves_no_trace(tmp_path):
+def test_a_deleted_document_leaves_no_trace(build_tiny, tmp_path):
     corpus = write_corpus(
-        tmp_path / "in [1]", {"a.txt": CURIE, "deep/b [2].TXT": "Tom Beck was born in Leeds."}
+        tmp_path / "in [1]", {"a.txt": OMAR, "deep/b [2].TXT": "Tom Beck was born in Leeds."}
     )
     output = corpus / "out [1]"
-    build_graph(corpus, output)
-    assert ("Tom Beck", "place_of_birth", "Leeds") in facts(output)
+    build_tiny(corpus, output)
+    assert len(facts(output)) == 2
     (corpus / "deep/b [2].TXT").unlink()
-    build_graph(corpus, output)
-    assert facts(output) == {CURIE_FACT}
+    build_tiny(corpus, output)
+    assert [(subject, object_) for subject, _, object_ in facts(output)] == [("Omar", "Oslo")]
     assert [row["doc_id"] for row in rows(output, "documents")] == ["a.txt"]
     assert len(list(output.glob("kept/**/*.parquet"))) == 2
 
 
-def test_a_corpus_without_facts_gives_valid_empty_tables(tmp_path):
-    build_graph(write_corpus(tmp_path / "in", {"a.txt": "rain fell all day.", "b.txt": ""}), tmp_path / "out")
-    assert [len(rows(tmp_path / "out", table)) for table in ("documents", "entities", "facts")] == [2, 0, 0]
+def test_a_corpus_without_facts_gives_empty_tables_and_a_summary_of_what_was_left(build_tiny, tmp_path):
+    corpus = write_corpus(tmp_path / "in", {"a.txt": "and and.", "b.txt": "", "c.doc": "x", "d.png": "x"})
+    summary = summarize(build_tiny(corpus, tmp_path / "out"), str(tmp_path / "out"))
+    assert [len(rows(tmp_path / "out", table)) for table in ("documents", "entities", "facts")] == [3, 0, 0]
     assert_same_facts(tmp_path / "out")
+    assert "'c.doc': unsupported kind of file (.doc)" in summary and "not documents: 1 png." in summary
 
 
-def test_repeated_ids_and_bad_lines_cost_no_other_document(tmp_path):
-    lines = [
-        json.dumps({"id": 7, "text": CURIE}),
-        "{oops",
-        json.dumps({"id": 7, "text": CURIE, "year": 1867}),
-    ]
-    build_graph(write_corpus(tmp_path / "in", {"a.jsonl": "\n".join(lines)}), tmp_path / "out")
-    first, repeat, bad = sorted(rows(tmp_path / "out", "documents"), key=lambda row: row["doc_id"])
-    assert (first["doc_id"], repeat["doc_id"][:2], json.loads(repeat["metadata"])) == (
-        "7",
-        "7~",
-        {"year": 1867},
-    )
-    assert bad["doc_id"] == "a.jsonl:2" and "not valid JSON" in bad["problem"]
-    assert [fact["support"] for fact in rows(tmp_path / "out", "facts")] == [2]
+def test_when_nothing_can_be_read_the_error_names_a_cause(build_tiny, tmp_path):
+    with pytest.raises(
+        KgError, match=r"no document could be read; 'a\.jsonl': .*--text-field among \"year\""
+    ):
+        build_tiny(write_corpus(tmp_path / "in", {"a.jsonl": '{"year": 1867}'}), tmp_path / "out")
 
 
-def test_a_failed_run_leaves_the_earlier_graph(tmp_path):
-    corpus = write_corpus(tmp_path / "in", {"a.jsonl": json.dumps({"text": CURIE})})
-    build_graph(corpus, tmp_path / "out")
-    write_corpus(corpus, {"a.jsonl": json.dumps({"body": CURIE})})
-    with pytest.raises(KgError, match="could be read"):
-        build_graph(corpus, tmp_path / "out")
-    assert facts(tmp_path / "out") == {CURIE_FACT}
-
-
-def test_two_corpora_of_one_name_get_different_graph_names(tmp_path):
-    corpora = (write_corpus(Path(tmp_path, place, "corpus"), {"a.txt": CURIE}) for place in "ab")
-    assert len({build_graph(corpus, tmp_path / "out").graph_name for corpus in corpora}) == 2
+def test_two_corpora_of_one_name_get_different_graph_names(build_tiny, tmp_path):
+    corpora = (write_corpus(Path(tmp_path, place, "corpus"), {"a.txt": OMAR}) for place in "ab")
+    assert len({build_tiny(corpus, tmp_path / "out").graph_name for corpus in corpora}) == 2

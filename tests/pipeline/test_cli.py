@@ -42,7 +42,7 @@ def test_a_local_run_uses_no_network_and_suggests_a_query_that_works(example_gra
 
 
 def test_help_imports_nothing_heavy():
-    code = "import sys, atexit; atexit.register(lambda: print(*sys.modules)); from kg_pipeline.cli import main; main()"
+    code = "import sys, atexit, kg_pipeline.cli as c; atexit.register(lambda: print(*sys.modules)); c.main()"
     words = set(run_python(code, "--help").stdout.split())
     assert "--input" in words
     assert not words & {"torch", "apache_beam", "pyarrow", "pydantic"}

@@ -1,0 +1,142 @@
+"""Which of a record's fields hold its text, id and title."""
+
+import json
+import math
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from kg_pipeline.corpus.source_file import Fields, Record, Unreadable
+
+SAMPLE_ROWS = 200
+TEXT_NAMES = ("text", "body", "content", "contents", "full_text", "page_content", "article_text", "body_text")
+_ID_NAMES = ("id", "doc_id", "docid", "document_id", "uid", "uuid")
+_TITLE_NAMES = ("title", "headline")
+_PROSE_WORDS = 4
+_NAMES_SHOWN = 30
+_WORD = re.compile(r"[\u3040-\u9fff]{2}|(?<!\S)[^\W\d]")
+_ABSENT = object()
+
+Row = Mapping[str, Any]
+
+
+class NoTextField(Unreadable):
+    """Every range of a file finds this alike, so only the first reports it."""
+
+
+class Columns(NamedTuple):
+    text: tuple[str, ...]
+    id: str | None
+    title: str | None
+
+    def record(self, place: str, row: Row) -> Record:
+        """`place` is the id of a record that has none."""
+        doc_id, title = (_as_text(_value(row, name)) if name else "" for name in (self.id, self.title))
+        doc_id = doc_id.strip() or place
+        if all(_value(row, name) is _ABSENT for name in self.text):
+            return Record(doc_id, problem=f"no field {_listed(self.text)} among {_listed(row)}")
+        texts = (_as_text(_value(row, name)) for name in self.text)
+        rest = row
+        for name in (*self.text, self.id, self.title):
+            rest = _without(rest, name) if name else rest
+        return Record(doc_id, "\n\n".join(filter(None, texts)), title or None, as_metadata(rest))
+
+
+def choose_columns(sample: Sequence[Row], fields: Fields) -> Columns:
+    """From the user's choice, else from the names and values of a file's first rows."""
+    names = list(dict.fromkeys(name for row in sample for name in _names(row)))
+    top = [name for name in names if any(name in row for row in sample)]
+    ids = _called(top, ["id"]) or _called(top, _ID_NAMES)
+    if fields.id:
+        ids = _chosen(names, fields.id)
+        if not ids:
+            raise NoTextField(f"no field {_listed([fields.id])} (--id-field) among {_listed(names)}")
+    id_ = ids[0] if len(ids) == 1 else None
+    title = next(iter(_called(top, _TITLE_NAMES)), None)
+    if fields.text:
+        text = [name for wanted in fields.text for name in _chosen(names, wanted)]
+        if not text:
+            raise NoTextField(f"no field {_listed(fields.text)} (--text-field) among {_listed(names)}")
+        return Columns(tuple(text), id_, title)
+    prose = [name for name in names if name != id_ and is_prose(_value(row, name) for row in sample)]
+    named = _called(top, TEXT_NAMES)
+    text = _called(top, ["text"]) or [name for name in named if name in prose]
+    text = text or [name for name in prose if name != title] or named or prose
+    # Records of two shapes in one file leave no doubt, as long as none has both fields.
+    if not text or any(sum(_value(row, name) is not _ABSENT for name in text) > 1 for row in sample):
+        doubt = f"{_listed(text)} could each be the text" if text else "no field looks like text"
+        raise NoTextField(f"{doubt}; choose with --text-field among {_listed(names)}")
+    return Columns(tuple(text), id_, title)
+
+
+def is_prose(values: Iterable[object]) -> bool:
+    texts = [_as_text(value)[:200] for value in values if _is_text(value) and value]
+    return bool(texts) and sum(len(_WORD.findall(text)) for text in texts) >= _PROSE_WORDS * len(texts)
+
+
+def plain_name(name: str) -> str:
+    return re.sub(r"[\W_]+", "", name).casefold()
+
+
+def as_metadata(fields: Row) -> str | None:
+    return json.dumps(_jsonable(fields), ensure_ascii=False) if fields else None
+
+
+def _called(names: Sequence[str], wanted: Sequence[str]) -> list[str]:
+    plain = set(map(plain_name, wanted))
+    return [name for name in names if plain_name(name) in plain]
+
+
+def _chosen(names: Sequence[str], wanted: str) -> list[str]:
+    return [wanted] if wanted in names else _called(names, [wanted])[:1]
+
+
+def _names(row: Row) -> Iterable[str]:
+    """A nested field goes by its path: `article.body`."""
+    for name, value in row.items():
+        yield from (f"{name}.{inner}" for inner in _names(value)) if isinstance(value, dict) else [name]
+
+
+def _value(row: Row, name: str) -> Any:
+    if name in row:
+        return row[name]
+    outer, _, inner = name.partition(".")
+    return _value(row[outer], inner) if isinstance(row.get(outer), dict) else _ABSENT
+
+
+def _without(row: Row, name: str) -> Row:
+    outer, _, inner = name.partition(".")
+    if name not in row and isinstance(row.get(outer), dict):
+        return {**row, outer: _without(row[outer], inner)}
+    return {key: value for key, value in row.items() if key != name}
+
+
+def _is_text(value: object) -> bool:
+    return all(isinstance(part, str) for part in (value if isinstance(value, list) else [value]))
+
+
+def _as_text(value: object) -> str:
+    if isinstance(value, list):
+        return "\n\n".join(map(_as_text, value))
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    return "" if value is None or value is _ABSENT else str(value)
+
+
+def _jsonable(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {str(key): _jsonable(inner) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_jsonable, value))
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if isinstance(value, bytes):
+        return f"({len(value)} bytes)"
+    return value if value is None or isinstance(value, str | int) else str(value)
+
+
+def _listed(names: Iterable[str]) -> str:
+    shown = [json.dumps(name[:60], ensure_ascii=False) for name in names]
+    return ", ".join(shown[:_NAMES_SHOWN]) + (", ..." if len(shown) > _NAMES_SHOWN else "") or "no fields"
