@@ -1,5 +1,6 @@
 """After training: calibrate on dev data, set thresholds, and drop the relations that stay imprecise."""
 
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import torch
 
 from kg_model import Extractor
 from kg_model.records import Example
+from kg_model.scoring import Score
 from kg_model.storage import load_network, save_network
 from kg_model.training.calibration import (
     Outcomes,
@@ -66,9 +68,23 @@ def finish(trained: Path, dev: Sequence[Example], target: Path) -> None:
     )
     save_network(network, target)
 
+    _report(outcomes, dev, thresholds)
     dropped = [relation for relation in config.relations if relation not in thresholds]
     print(f"{len(thresholds)} relations kept; dropped:", *dropped)
     shipped = outcomes.where(np.isin(outcomes.relations, list(thresholds)))
     for least in (0.1, _LEAST_THRESHOLD):
         error = calibration_error(shipped.where(shipped.confidences >= least))
         print(f"cross-validated calibration error, from confidence {least} up: {error:.3f}")
+
+
+def _report(outcomes: Outcomes, dev: Sequence[Example], thresholds: dict[str, float]) -> None:
+    """The model card's table."""
+    gold = Counter(fact.relation for example in dev for fact in {t[:3]: t for t in example.facts}.values())
+    print("| property | threshold | dev facts | found | precision | recall |\n|---|---|---|---|---|---|")
+    for relation in sorted(thresholds, key=gold.__getitem__, reverse=True):
+        kept = outcomes.right[
+            (outcomes.relations == relation) & (outcomes.confidences >= thresholds[relation])
+        ]
+        precision, recall, _ = Score.of_counts(int(kept.sum()), len(kept), gold[relation])
+        counts = f"{thresholds[relation]:.2f} | {gold[relation]} | {len(kept)}"
+        print(f"| {relation} | {counts} | {100 * precision:.0f} | {100 * min(recall, 1):.0f} |")
