@@ -18,7 +18,8 @@ import pyarrow as pa
 from kg_model import Extraction, Mention, Triple
 from kg_model.config import find_model, read_config
 from kg_pipeline import storage
-from kg_pipeline.extraction.results import read_results, write_results
+from kg_pipeline.extraction.results import read_results, row_of, write_rows
+from kg_pipeline.hashing import key_of
 from kg_pipeline.normalize.graph import BuildGraph
 from kg_pipeline.outputs.writing import write_part
 from kg_pipeline.records import Document, ExtractedDocument, Sentence
@@ -55,6 +56,7 @@ SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "a
 class KeptGroup:
     number: int
     folder: str
+    results: str
 
     def documents(self) -> Iterator[ExtractedDocument]:
         texts = storage.read_parquet(f"{self.folder}/{self.number}.text")["sentences"].to_pylist()
@@ -66,7 +68,7 @@ class KeptGroup:
             )
             for row, text in enumerate(texts)
         ]
-        return read_results(f"{self.folder}/{self.number}.results", documents)
+        return read_results(self.results, documents)
 
 
 def word(number: int) -> str:
@@ -104,8 +106,8 @@ def keep_results(folder: str, n_documents: int) -> list[KeptGroup]:
         documents = [list(invent(rng)) for _ in range(min(DOCUMENTS_PER_GROUP, n_documents - first))]
         texts = [[text for text, _ in document] for document in documents]
         storage.write_parquet(f"{folder}/{number}.text", pa.table({"sentences": texts}))
-        write_results(f"{folder}/{number}.results", [found for d in documents for _, found in d])
-        groups.append(KeptGroup(number, folder))
+        rows = [row_of(key_of(text.encode()), found) for document in documents for text, found in document]
+        groups.append(KeptGroup(number, folder, write_rows(folder, rows)))
     return groups
 
 

@@ -92,11 +92,12 @@ def main() -> None:
             text = " ".join(Prose(tokens).text for tokens in document["sents"])
             print(json.dumps({"id": f"doc-{number}", "text": text}), file=file)
 
-    build_graph(corpus, with_)
+    model = build_graph(corpus, with_).model
     shutil.rmtree(without, ignore_errors=True)
     shutil.copytree(with_, without, symlinks=True)  # for the kept results
     with patch("kg_pipeline.pipeline.BuildGraph", partial(BuildGraph, refer=False)):
-        build_graph(corpus, without)
+        if build_graph(corpus, without).model != model:
+            raise SystemExit("the model changed between the two runs")
     for output in (without, with_):
         print(f"{output.name} pronouns and short forms: {score(documents, output)}")
 

@@ -1,5 +1,6 @@
 """An entity's type, display name and aliases, from all that was seen of it."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -48,6 +49,10 @@ def name_entity(entity_id: str, members: Sequence[Member], kinds: Mapping[str, s
 def _best_name(names: dict[str, int], kind: str) -> str:
     """The fullest form that is well written. For a person, the commonest of the full ones."""
 
+    by_key: Counter[str] = Counter()
+    for text, count in names.items():
+        by_key[parse_name(text, kind).key] += count
+
     def merit(text: str) -> tuple[object, ...]:
         name = parse_name(text, kind)
         is_country = kind == "place" and COUNTRIES.get(name.key) == text
@@ -57,7 +62,14 @@ def _best_name(names: dict[str, int], kind: str) -> str:
         has_legal_form = kind == "organization" and bool(name.qualifier)
         return (
             *(is_country, not is_padded, is_cased or not is_acronym(text), is_cased, has_legal_form),
-            *(not text.isascii(), names[text], -sum(map(str.isupper, text)), len(text), text),
+            *(
+                by_key[name.key],
+                not text.isascii(),
+                names[text],
+                -sum(map(str.isupper, text)),
+                len(text),
+                text,
+            ),
         )
 
     return max(names, key=merit)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from kg_pipeline.normalize.document.claims import Reading
 from kg_pipeline.normalize.document.entities import LocalEntity
 from kg_pipeline.normalize.literals import Value
-from kg_pipeline.normalize.names import is_acronym, is_bare, parse_name
+from kg_pipeline.normalize.names import Name, is_acronym, is_bare, parse_name
 from kg_pipeline.normalize.places import COUNTRIES, DEMONYMS
 from kg_pipeline.normalize.rules import Rules
 
@@ -78,7 +78,7 @@ def count_forms(entity: LocalEntity, names: dict[str, int], aliases: set[str]) -
             continue
         for _, mention in form.occurrences:
             name = parse_name(mention.text, form.kind)
-            if name.key == entity.name.key or (entity.kind == "person" and not is_bare(name)):
+            if name.key == entity.name.key or (entity.kind == "person" and _is_full_form(name, entity.name)):
                 names[name.text] = names.get(name.text, 0) + 1
             elif name.key not in DEMONYMS:
                 aliases.add(name.text)
@@ -87,6 +87,11 @@ def count_forms(entity: LocalEntity, names: dict[str, int], aliases: set[str]) -
     else:
         names.setdefault(entity.name.text, 0)
     return mentions
+
+
+def _is_full_form(name: Name, fullest: Name) -> bool:
+    """As "Bill Gates" is of "William Henry Gates III", and a stage name or a transliteration is not."""
+    return not is_bare(name) and name.words[-1:] in (fullest.words[-1:], fullest.words[-2:-1])
 
 
 def _short_keys(entity: LocalEntity) -> tuple[str, ...]:

@@ -28,6 +28,7 @@ TEXTS = {
     "smith 2": ["[John Smith|P] was born in [1971|D] in [Ely|L].; 0 born 1; 0 born_in 2"],
     "smith 3": ["[John Smith|P] was born in [1950|D].; 0 born 1"],
     "smith 4": ["[John Smith|P] works for [Bolt|O].; 0 works_for 1"],
+    "alias": ["[Nikos Aliagas|P] ([Greek|X]: [Νίκος Αλιάγας|P]) was born in [Lyon|L].; 0 born_in 3"],
     "tolkien 1": ["[J.R.R. Tolkien|P] wrote [The Hobbit|X].; 1 made_by 0"],
     "tolkien 2": ["[John Ronald Reuel Tolkien|P] wrote [the Hobbit|X].; 1 made_by 0"],
     "who 1": ["The [World Health Organization|O] ([WHO|O]) began in [1948|D].; 0 founded 2"],
@@ -106,6 +107,10 @@ def test_forms_of_a_name_are_one_entity_even_when_one_is_mistyped(graph):
         "World Health Organization",
         {("founded", "1948"), ("based_in", "Geneva")},
     )
+
+
+def test_a_transliteration_is_only_an_alias(graph):
+    assert [row["name"] for row in named(graph, "Νίκος Αλιάγας")] == ["Nikos Aliagas"]
 
 
 def test_a_defined_term_is_no_alias(graph):
