@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from pydantic import BaseModel
 
-from kg_model.datasets.layout import Layout, Name, Text
+from kg_model.datasets.layout import Layout, Name
 from kg_model.datasets.locating import NamedTriple, locate
 from kg_model.records import Example
 
@@ -25,7 +25,7 @@ class _Entity(BaseModel):
 
 
 class CopyRe(Layout):
-    sentText: Text
+    sentText: str
     relationMentions: list[_Relation]
     entityMentions: tuple[_Entity, ...] = ()
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from pydantic import BaseModel
 
-from kg_model.datasets.layout import Layout, Name, Text
+from kg_model.datasets.layout import Layout, Name
 from kg_model.datasets.locating import NamedTriple, locate
 from kg_model.records import Example
 
@@ -29,7 +29,7 @@ class _Statement(BaseModel):
 
 
 class Duie(Layout):
-    text: Text
+    text: str
     spo_list: list[_Statement | tuple[Name, Name, Name]]
 
     def examples(self) -> Iterator[Example]:

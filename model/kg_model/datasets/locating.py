@@ -1,6 +1,7 @@
 """Labels that give names but no offsets, placed in their text."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from itertools import product
 from typing import NamedTuple
@@ -57,13 +58,14 @@ def _outermost(own: list[Span], everywhere: set[Span]) -> list[Span]:
 
 
 def _occurrences(text: str, name: str) -> list[Span]:
-    """Those of the strictest kind that there is. Letter case and spacing give way before word edges do."""
+    """Those of the strictest kind found. Case, spacing and Unicode form give way before word edges."""
     if not name:
         return []
     exact = [match.span() for match in re.finditer(re.escape(name), text)]
     if found := _unbroken(text, exact, _cuts_compound) or _unbroken(text, exact, _cuts_word):
         return found
-    pattern = r"\s*".join(map(re.escape, re.findall(r"\w+|\S", name)))
+    spellings = (re.findall(r"\w+|\S", unicodedata.normalize(form, name)) for form in ("NFC", "NFD"))
+    pattern = "|".join(r"\s*".join(map(re.escape, pieces)) for pieces in spellings)
     loose = [match.span() for match in re.finditer(pattern, text, re.IGNORECASE)]
     return _unbroken(text, loose, _cuts_word) or exact
 

@@ -55,10 +55,14 @@ def read_labelled(path: Path) -> LabelledData:
             records.append(LAYOUTS[name].model_validate(fields))
         except ValidationError as error:
             raise KgError(f"{path}: {place}: {first_problem(error)}") from error
-    examples = [e for e in LAYOUTS[name].read(records) if e.text.strip()] if records else []
+    everything = LAYOUTS[name].read(records) if records else []
+    examples = [example for example in everything if example.text.strip()]
     if not examples:
         raise KgError(f"{path}: holds no labelled text")
-    return LabelledData(path, name, examples, LAYOUTS[name].remarks(records) + _unfound(examples))
+    remarks = LAYOUTS[name].remarks(records) + _unfound(examples)
+    if blank := len(everything) - len(examples):
+        remarks.append(f"{blank:,} texts are blank, and are left out")
+    return LabelledData(path, name, examples, remarks)
 
 
 def _recognize(record: object, place: str) -> str:

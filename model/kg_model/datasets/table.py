@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal, Self
 
 from pydantic import field_validator, model_validator
 
-from kg_model.datasets.layout import Layout, Text
+from kg_model.datasets.layout import Layout
 from kg_model.datasets.locating import NamedTriple, locate
 from kg_model.records import Example
 
@@ -61,7 +61,7 @@ def _column_names(cells: list[str]) -> list[str]:
 
 
 class Row(Layout):
-    text: Text
+    text: str
     subject: str
     relation: str
     object: str
@@ -75,6 +75,8 @@ class Row(Layout):
 
     @model_validator(mode="after")
     def _whole_or_empty(self) -> Self:
+        if self.relation and not self.text:
+            raise ValueError("text is empty; repeat it in each of its rows")
         if 0 < len(empty := [name for name in _COLUMNS[1:] if not getattr(self, name)]) < 3:
             raise ValueError(f"{empty[0]} is empty; fill in subject, relation and object, or none of them")
         return self

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from kg_model.datasets.layout import Layout, Name, Text
+from kg_model.datasets.layout import Layout, Name
 from kg_model.datasets.locating import NamedTriple, locate
 from kg_model.records import Example
 
 
 class TripleList(Layout):
-    text: Text
+    text: str
     triple_list: list[tuple[Name, Name, Name]]
 
     def examples(self) -> Iterator[Example]:

@@ -7,7 +7,7 @@ RECIPE = Recipe(
     train="duie1/train_data.json",
     dev=None,
     test="duie1/dev_data.json",
-    train_texts=600,
+    train_texts=400,
     sizes={"cpu": Choices()},
 )
 

@@ -70,7 +70,9 @@ def published_casrel_sizes(cpu_epochs: int) -> dict[str, Choices]:
         return replace(base, settings=schedule | {"encoder_rate": rate, "head_rate": rate})
 
     return {
-        "cpu": Choices("casrel-paper", MINILM_L6, settings={"epochs": cpu_epochs, "head_rate": 4e-3}),
+        "cpu": Choices(
+            "casrel-paper", MINILM_L6, settings={"epochs": cpu_epochs, "evaluations": 4, "head_rate": 4e-3}
+        ),
         "paper": paper("pretrained", 1e-5),
         "paper-random": paper("random", 1e-5),
         "paper-bilstm": paper("bilstm", 1e-3),
