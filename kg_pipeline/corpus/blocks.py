@@ -6,6 +6,7 @@ from itertools import pairwise
 
 _LINE = re.compile(r"([^\r\n\f\u2029]*)(\r\n|.|\Z)", re.DOTALL)
 _MARKED_HEADING = re.compile(r"#{1,6} |[-=_*~]{3,}$")
+_CLOSING_TAG = re.compile(r"</(?:p|div|h[1-6]|li|t[dh])>")
 _BULLET = re.compile(r"[•◦▪⁃]|(?:[-*+]|\d{1,2}[.)])\s")
 _FULL_STOP = re.compile(r"[.!?。！？]")
 _UNFINISHED = re.compile(
@@ -21,6 +22,14 @@ Span = tuple[int, int]
 
 
 def blocks_of(text: str) -> Iterator[Span]:
+    for start, end in _blocks_by_lines(text):
+        for tag in _CLOSING_TAG.finditer(text, start, end):
+            yield start, tag.end()
+            start = tag.end()
+        yield start, end
+
+
+def _blocks_by_lines(text: str) -> Iterator[Span]:
     for number, spans in enumerate(_paragraphs(text)):
         start = spans[0][0]
         if len(spans) > 1:

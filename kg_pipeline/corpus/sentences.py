@@ -28,15 +28,15 @@ def split_sentences(text: str, pages: Sequence[int] = ()) -> Iterator[Sentence]:
     """`pages` holds the offset at which each page starts."""
     for offset, block_end in blocks_of(text):
         block = Cleaned(text[offset:block_end])
-        start = offset
+        start, previous = offset, 0
         for cut in _ends(block.text):
             # What cleaning dropped after a full stop, such as a citation mark, stays with that sentence.
             end = offset + block.written_span(cut, cut + 1)[0] if cut < len(block.text) else block_end
             sentence = text[start:end].lstrip()
-            if _WORD.search(sentence):
+            if _WORD.search(block.text, previous, cut):
                 start = end - len(sentence)
                 yield Sentence(sentence.rstrip(), start, bisect_right(pages, start) or None)
-            start = end
+            start, previous = end, cut
 
 
 def for_the_model(sentence: str) -> str:

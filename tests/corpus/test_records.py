@@ -27,6 +27,7 @@ ANA, TOM = "Zoë Ruiz, a chemist, was born in Köln.", "Tom Beck was born in Lee
         ("a.jsonl", json_lines([ANA, TOM])),
         ("a.jsonl", json_lines([{"text": ANA}, {"text": TOM}]).decode().encode("utf-16")),
         ("a.jsonl", json_lines([{"text": ANA}, {"text": TOM}]).decode().encode("cp1252")),
+        ("a.jsonl", json.dumps([{"text": ANA}, {"text": TOM}], indent=1)),
         ("a.json", json_lines([{"text": ANA}, {"text": TOM}])),
         ("a.json", json.dumps({"text": f"{ANA} {TOM}", "authors": [{"name": "Li"}]})),
         (
@@ -45,7 +46,7 @@ ANA, TOM = "Zoë Ruiz, a chemist, was born in Köln.", "Tom Beck was born in Lee
         ("a.csv", delimited([["id", "text"], [1, f"{ANA}\n\n{TOM}"]]).decode().encode("utf-16")),
         ("a.xlsx", workbook([["Export"], [], ["no", "remarks"], [1, ANA]], [], [["text"], [TOM]])),
     ],
-    ids=range(21),
+    ids=range(22),
 )
 def test_the_text_is_found(name, content, tmp_path):
     documents = read(tmp_path, name, content)

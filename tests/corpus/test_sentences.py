@@ -87,6 +87,11 @@ def test_items_of_a_list_are_apart():
     assert len(split("Ana was born in Lima\nTom was born in Oslo")) == 2
 
 
+def test_html_left_in_a_text_is_read_past():
+    text = '<h2>Life</h2><p>Zo&euml; joined <a href="a.b">AT&amp;T</a>&nbsp;in<br>1990. <b>She</b> left.'
+    assert split(text) == ["Life", "Zoë joined AT&T in 1990.", "She left."]
+
+
 def test_what_only_looks_like_markup_stays():
     for text in ("Use snake_case for 2 * 3 in M*A*S*H.", "He said [t]he band [sic] split in [1999]."):
         assert for_the_model(text) == text

@@ -1,18 +1,25 @@
 """JSON Lines: a document a line."""
 
 import json
+import re
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
 from kg_pipeline.corpus.columns import SAMPLE_ROWS, choose_columns
+from kg_pipeline.corpus.formats.json_values import read_json
 from kg_pipeline.corpus.lines import lines_of
 from kg_pipeline.corpus.source_file import Record, Source, Unreadable
 
 _SAMPLE_CHARACTERS = 2_000_000
+_ARRAY = re.compile(rb"(?:\xef\xbb\xbf)?\s*\[\s*\{")  # an export that has only the suffix
 
 
 def read(source: Source) -> Iterator[Record]:
+    if _ARRAY.match(source.stream.read(100)):
+        source.stream.seek(0)
+        yield from () if source.start else read_json(source)
+        return
     sample = _sample(source._replace(start=0, end=None, first_line=1))
     columns = choose_columns(sample, source.fields) if sample else None
     for number, row, _ in _rows(source):
