@@ -50,7 +50,7 @@ def read(source: Source) -> Iterator[Record]:
 
 
 def _finished(article: Record, body: list[str], problem: str | None) -> Record:
-    """The text is that of WikiExtractor's JSON form: without the line that repeats the title."""
+    """Each line is a paragraph, but the first only repeats the title."""
     if body and html.unescape(body[0].strip()) == article.title:
         body = body[1:]
-    return article._replace(text=html.unescape("".join(body)).strip(), problem=problem)
+    return article._replace(text=html.unescape("\n\n".join(filter(None, map(str.strip, body)))), problem=problem)
