@@ -28,19 +28,22 @@ from tests.tiny_model import make_encoder, make_examples, train_tiny
 SENTENCES = list(dict.fromkeys(example.text for example in make_examples(20_000, seed=5)))
 
 
-def measure(label: str, corpus: Path, output: Path, model: str) -> tuple[float, float, float]:
+def measure(label: str, corpus: Path, output: Path, model: str) -> None:
     """The whole command: its seconds, its seconds of processor time, and its largest process in MB."""
     command = [sys.executable, "-m", "kg_pipeline", "--input", corpus, "--output", output, "--model", model]
     started = time.perf_counter()
     process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     assert not status, command
-    figures = time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1e3
+    wall, processor, peak = (
+        time.perf_counter() - started,
+        usage.ru_utime + usage.ru_stime,
+        usage.ru_maxrss / 1e3,
+    )
     counts = read_manifest(str(output)).counts
     names = ("parsed_files", "documents", "sentences", "model_sentences", "facts", "evidence")
     shown = ", ".join(f"{counts[name]:,} {name}" for name in names)
-    print("{}: {:.1f} s, {:.1f} s of processor, {:.0f} MB; {}".format(label, *figures, shown), flush=True)
-    return figures
+    print(f"{label}: {wall:.1f} s, {processor:.1f} s of processor, {peak:.0f} MB; {shown}", flush=True)
 
 
 def edit(args: argparse.Namespace) -> None:

@@ -53,4 +53,6 @@ def _finished(article: Record, body: list[str], problem: str | None) -> Record:
     """Each line is a paragraph, but the first only repeats the title."""
     if body and html.unescape(body[0].strip()) == article.title:
         body = body[1:]
-    return article._replace(text=html.unescape("\n\n".join(filter(None, map(str.strip, body)))), problem=problem)
+    return article._replace(
+        text=html.unescape("\n\n".join(filter(None, map(str.strip, body)))), problem=problem
+    )
