@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from operator import itemgetter
 from typing import NamedTuple
 
 from kg_pipeline.normalize.exchange import Row
@@ -51,6 +52,7 @@ def judge(claims: Iterable[Row], entities: Mapping[int, Resolved], rules: Rules)
     """Each `GroupClaim` becomes one row of evidence, or one rejected row."""
     evidence, rejected = [], []
     facts: dict[tuple[str, str, str], list] = {}
+    stated: set[tuple[object, ...]] = set()
     for (
         doc_id,
         page,
@@ -62,21 +64,26 @@ def judge(claims: Iterable[Row], entities: Mapping[int, Resolved], rules: Rules)
         relation,
         subject,
         object_,
-    ) in claims:
+    ) in sorted(claims, key=itemgetter(GroupClaim._fields.index("confidence")), reverse=True):
         _, declared, domain, range_ = rules.relations[relation]
         subject_id, subject_type, subject_name = entities[subject]
         if declared.literal:
             object_id, object_type, (object_name, datatype) = None, None, object_
         else:
             (object_id, object_type, object_name), datatype = entities[object_], None
+        # One statement comes twice if its relation is symmetric, or has two labels: the surer one counts.
+        statement = (doc_id, relation, *sorted((subject_span, object_span)), declared.symmetric or subject_id)
         if subject_type not in domain.types:
             reason = Reason.DOMAIN
         elif object_id and object_type not in range_.types:
             reason = Reason.RANGE
         elif subject_id == object_id:
             reason = Reason.SELF_LOOP
+        elif statement in stated:
+            reason = Reason.DUPLICATE
         else:
             reason = None
+            stated.add(statement)
         if reason:
             rejected.append(
                 (doc_id, sentence, subject_span[0], relation, object_span[0], confidence, reason.value)

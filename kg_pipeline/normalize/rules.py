@@ -19,6 +19,7 @@ class Reason(StrEnum):
     DOMAIN = "domain"
     RANGE = "range"
     SELF_LOOP = "self_loop"
+    DUPLICATE = "duplicate"
 
 
 class Role(NamedTuple):

@@ -152,10 +152,9 @@ def test_evidence_follows_its_fact(graph):
     assert [e["subject_text"] for e in graph["evidence"] if e["fact_id"] == job["fact_id"]] == ["Jo Bloggs"]
     (marriage,) = (row for row in graph["facts"] if row["relation"] == "spouse")
     subject = {"Marie Curie": "She"}.get(marriage["subject"], marriage["subject"])
-    assert [e["subject_text"] for e in graph["evidence"] if e["fact_id"] == marriage["fact_id"]] == [
-        subject
-    ] * 2
-    assert marriage["confidence"] == 0.8
+    assert [e["subject_text"] for e in graph["evidence"] if e["fact_id"] == marriage["fact_id"]] == [subject]
+    assert (marriage["confidence"], marriage["support"]) == (0.8, 1)
+    assert [row["relation"] for row in graph["rejected"] if row["reason"] == "duplicate"] == ["spouse"]
 
 
 def test_rival_values_are_kept_and_the_best_is_marked(graph):
