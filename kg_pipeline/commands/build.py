@@ -2,10 +2,13 @@
 
 import argparse
 import difflib
+import gc
 import os
 
 from kg_model.errors import KgError
 from kg_pipeline.commands.model_flags import add_model_flags
+
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -40,6 +43,8 @@ def run(args: argparse.Namespace, beam_flags: list[str]) -> None:
     if not args.input:
         raise KgError("--input is required (see python -m kg_pipeline --help)")
 
+    # Imports, the model and the graph's rows make millions of objects, and few cycles worth searching for.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     from kg_pipeline.build import build_graph
     from kg_pipeline.summary import summarize
 
