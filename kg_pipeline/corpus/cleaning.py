@@ -66,6 +66,17 @@ class Cleaned:
             return start, end
         return self._origin(start)[0], self._origin(end - 1)[1]
 
+    def cleaned_span(self, start: int, end: int) -> tuple[int, int]:
+        """The reverse of `written_span`."""
+        return self._place(start)[0], self._place(end - 1)[1]
+
+    def _place(self, index: int) -> tuple[int, int]:
+        edit = self._edits[bisect_right(self._edits, index, key=lambda edit: edit.written_start) - 1]
+        if index < edit.written_end:
+            return edit.start, edit.end
+        start = edit.end + index - edit.written_end
+        return start, start + 1
+
     def _origin(self, index: int) -> tuple[int, int]:
         edit = self._edits[bisect_right(self._edits, index, key=lambda edit: edit.start) - 1]
         if index < edit.end:

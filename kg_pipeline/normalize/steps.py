@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
+from kg_pipeline.normalize.document.as_read import AsRead
 from kg_pipeline.normalize.document.claims import Claim, read_claims
 from kg_pipeline.normalize.document.entities import LocalEntity, mentions_of
 from kg_pipeline.normalize.exchange import Batch, Row, bucket_of, gather, scatter, set_aside
@@ -62,7 +63,7 @@ def list_known(job: Job, path: str) -> Iterator[Letter]:
 
 def ask_known(job: Job, group: DocumentGroup) -> Iterator[Letter]:
     """Send each distinct mention text of a group to the buckets that may know it."""
-    extractions = (extraction for document in group.documents() for extraction in document.extractions)
+    extractions = (found for each in group.documents() for found in AsRead(each).extracted.extractions)
     texts = {mention.text for extraction in extractions for mention in mentions_of(extraction)}
     texts |= {DEMONYMS[key] for text in texts if (key := parse_name(text, "other").key) in DEMONYMS}
     rows = ((key, (key, group.number, text)) for text in texts for key in keys_of(text))
@@ -81,16 +82,19 @@ def read_group(job: Job, group: DocumentGroup, matches: Matches) -> Iterator[Let
         document = extracted.document
         doc_id, source, title, metadata, problem, sentences = document
         documents.append((doc_id, source, title, metadata, len(sentences), problem))
-        reading = read_claims(extracted, job.rules, matches, job.refer)
+        as_read = AsRead(extracted)
+        reading = read_claims(as_read.extracted, job.rules, matches, job.refer)
         numbers = {}
         for entity, profile in profiles_of(reading, doc_id, job.rules):
             tally = tallies.get(profile) or tallies.setdefault(profile, _Tally(len(tallies)))
             numbers[entity] = tally.number
             mentions.append((doc_id, tally.number, tally.add(doc_id, entity)))
-        claims += [_group_claim(document, claim, numbers) for claim in reading.claims]
+        written = (claim._replace(statement=as_read.written(claim.statement)) for claim in reading.claims)
+        claims += [_group_claim(document, claim, numbers) for claim in written]
+        rejections = ((as_read.written(statement), reason) for statement, reason in reading.rejections)
         rejected += [
             (doc_id, sentences[sentence].text, subject.text, relation, object_.text, confidence, reason.value)
-            for (sentence, subject, relation, object_, confidence), reason in reading.rejections
+            for (sentence, subject, relation, object_, confidence), reason in rejections
         ]
     yield Part(group.number, {"documents": table_of("documents", sorted(documents, key=lambda row: row[0]))})
     for channel, rows in (("claims", claims), ("rejected", rejected), ("local mentions", mentions)):

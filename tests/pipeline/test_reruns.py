@@ -94,7 +94,7 @@ def test_a_split_file_keeps_its_row_numbers_and_repeated_ids_stay_apart(build_ti
 def test_marked_up_text_gives_the_same_facts_at_its_own_offsets(build_tiny, tmp_path):
     texts = {
         "plain.txt": "Ana Ruiz was born in New York. Tom Beck lives in Oslo.",
-        "marked.txt": "😀\r\n\r\n**Ana Ruiz** was born in New\r\nYork.[1] [Tom Beck](o) lives in _Oslo_.",
+        "marked.txt": "😀\r\n\r\n**Ana Ruiz** was born in New\r\nYork.[1] [Tom](o) Beck lives in _Oslo_.",
     }
     assert build_tiny(write_corpus(tmp_path / "in", texts), tmp_path / "out").counts["model_sentences"] == 2
     assert [fact["support"] for fact in rows(tmp_path / "out", "facts")] == [2, 2]
