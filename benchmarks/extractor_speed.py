@@ -1,7 +1,7 @@
-"""The extractor against a plain loop over the same weights: python benchmarks/extractor_speed.py FOLDER
+"""The extractor against a plain loop over the same weights: python -m benchmarks.extractor_speed FOLDER
 
-The plain loop takes padded float32 batches of 32 in corpus order. It shares our tokenizing and decoding, which
-favours it.
+The plain loop takes padded float32 batches of 32 in corpus order. It shares our tokenizing and
+decoding, which favours it.
 """
 
 import argparse
@@ -56,12 +56,11 @@ def main() -> None:
     # Without repeats, which only the extractor would skip.
     texts = list(dict.fromkeys(read_sentences(args.corpus)))[: args.sentences]
     exact, default = (Extractor.load(args.model, args.device, precision) for precision in ("float32", "auto"))
+    dtype = next(default.network.encoder.parameters()).dtype
     runs: dict[str, Callable[[], list[Extraction]]] = {
         "plain loop, float32": lambda: plain_loop(exact, texts),
         "extractor, float32": lambda: exact.extract(texts),
-        f"extractor, default ({next(default.network.encoder.parameters()).dtype})": lambda: default.extract(
-            texts
-        ),
+        f"extractor, default ({dtype})": lambda: default.extract(texts),
     }
     found, seconds = {}, {name: list[float]() for name in runs}
     for _ in range(args.repeats):

@@ -1,4 +1,4 @@
-"""Turn a folder of documents into a knowledge graph. Importing this package imports neither Beam nor torch."""
+"""Turn a folder of documents into a knowledge graph. Importing this loads neither Beam nor torch."""
 
 from typing import TYPE_CHECKING
 

@@ -3,11 +3,13 @@
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 import torch
 
 from kg_model import Extractor
+from kg_model.architectures.casrel import CasRel
 from kg_model.records import Example
 from kg_model.scoring import Score
 from kg_model.storage import load_network, save_network
@@ -57,7 +59,7 @@ def finish(trained: Path, dev: Sequence[Example], target: Path) -> None:
         )
     }
     rows = [config.relations.index(relation) for relation in thresholds]
-    output = network.objects.relations
+    output = cast(CasRel, network).objects.relations
     output.weight, output.bias = (
         torch.nn.Parameter(output.weight[rows]),
         torch.nn.Parameter(output.bias[rows]),

@@ -40,14 +40,29 @@ def _mixed(corpora: Corpora, work: Path) -> list[Example]:
 
 def _distilled(corpora: Corpora, work: Path) -> list[Example]:
     """The teacher and the student so far complete the partial sets together, and label plain prose."""
-    prose = corpora.trainable(list(wikipedia_prose(corpora.folder)))
-    examples = [*_mostly_with_facts(corpora.docred, 0.6), *_partial(corpora), *prose]
-    teachers = []
-    for name in ("teacher", "mixed"):
-        calibrate(work / name, corpora.dev, work / f"{name}-calibrated")
-        teachers.append(Extractor.load(work / f"{name}-calibrated"))
-    filled = list(map(Implications(corpora.redocred), completed(examples, teachers)))
+    filled = _filled(_open_examples(corpora), corpora, [work / "teacher", work / "mixed"])
     return [*2 * filled, *5 * corpora.redocred, *_written(corpora, copies=6, seed=2)]
+
+
+def _polished(corpora: Corpora, work: Path) -> list[Example]:
+    """The student relabels for itself, with stress on countries that merely stand near a name."""
+    filled = _filled(_open_examples(corpora), corpora, [work / "distilled"])
+    countries = _written(corpora, copies=5, seed=4, files="countries_*")
+    return [*filled, *5 * corpora.redocred, *_written(corpora, copies=3, seed=3), *countries]
+
+
+def _open_examples(corpora: Corpora) -> list[Example]:
+    prose = corpora.trainable(list(wikipedia_prose(corpora.folder)))
+    return [*_mostly_with_facts(corpora.docred, 0.6), *_partial(corpora), *prose]
+
+
+def _filled(examples: list[Example], corpora: Corpora, models: list[Path]) -> list[Example]:
+    teachers = []
+    for model in models:
+        calibrated = model.with_name(f"{model.name}-calibrated")
+        calibrate(model, corpora.dev, calibrated)
+        teachers.append(Extractor.load(calibrated))
+    return list(map(Implications(corpora.redocred), completed(examples, teachers)))
 
 
 def _partial(corpora: Corpora) -> list[Example]:
@@ -55,11 +70,11 @@ def _partial(corpora: Corpora) -> list[Example]:
     return corpora.trainable([example for read in readers for example in read(corpora.folder)])
 
 
-def _written(corpora: Corpora, copies: int, seed: int) -> list[Example]:
+def _written(corpora: Corpora, copies: int, seed: int, files: str = "*") -> list[Example]:
     """Each sentence once as written, then with other names; and joined clauses."""
-    lines = read_lines()
-    swap = NameSwapper(lines, corpora.docred + corpora.redocred, seed)
-    varied = [*lines * (copies - 1), *joined_clauses(lines, 700 * copies, seed)]
+    lines = read_lines(files=files)
+    swap = NameSwapper(read_lines(), corpora.docred + corpora.redocred, seed)
+    varied = [*lines * (copies - 1), *joined_clauses(lines, len(lines) * copies // 10, seed)]
     return [example_of(line) for line in (*lines, *map(swap, varied))]
 
 
@@ -78,4 +93,5 @@ STAGES = {
     "teacher-first": Stage(_docred, _settings(1, 2e-4, 1.5e-3)),
     "teacher": Stage(_mixed, _settings(1, 1.5e-4, 1e-3), after="teacher-first"),
     "distilled": Stage(_distilled, _settings(1, 2e-4, 1e-3, seed=1), after="mixed"),
+    "polished": Stage(_polished, _settings(1, 1.2e-4, 6e-4, seed=2), after="distilled"),
 }

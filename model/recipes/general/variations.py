@@ -76,7 +76,7 @@ def joined_clauses(lines: Sequence[Line], count: int, seed: int) -> Iterator[Lin
     by_relation = defaultdict(list)
     for line in short:
         by_relation[_first_relation(line)].append(line)
-    for _ in range(count):
+    for _ in range(count if short else 0):
         first = generator.choice(short)
         second = generator.choice(generator.choice([short, by_relation[_first_relation(first)]]))
         if {name for _, name in MARK.findall(first.marked)} & {

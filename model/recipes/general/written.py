@@ -52,9 +52,9 @@ def parse_line(line: str) -> Line:
     return parsed
 
 
-def read_lines(dev: bool = False) -> list[Line]:
-    files = sorted(path for path in SENTENCES.glob("*.txt") if path.name.startswith("dev_") == dev)
-    lines = (line for path in files for line in path.read_text(encoding="utf-8").splitlines())
+def read_lines(dev: bool = False, files: str = "*") -> list[Line]:
+    paths = sorted(path for path in SENTENCES.glob(f"{files}.txt") if path.name.startswith("dev_") == dev)
+    lines = (line for path in paths for line in path.read_text(encoding="utf-8").splitlines())
     return [parse_line(line) for line in lines if line.strip() and not line.startswith("#")]
 
 
