@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test lint gpu general
 
 .venv/.installed: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -20,3 +20,14 @@ lint: .venv/.installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+# The CUDA test and benchmark, with the Python at hand: no Beam, and no network once the encoder is cached.
+CORPUS ?= examples/corpus
+gpu:
+	$(PYTHON) -m pytest tests/model/test_extractor.py
+	PYTHONPATH=model $(PYTHON) -m benchmarks.extractor_speed $(CORPUS) --device cuda
+
+# Rebuilds the bundled model from the public data in DATA; docs/model.md says what that holds.
+WORK ?= build/general
+general: .venv/.installed
+	$(BIN)/python -m recipes.general --data $(DATA) --work $(WORK) $(FLAGS)

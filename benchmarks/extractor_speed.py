@@ -69,9 +69,7 @@ def main() -> None:
             found[name] = run()
             seconds[name].append(time.perf_counter() - started)
 
-    print(
-        f"{len(texts):,} sentences on {exact.device}, {torch.get_num_threads()} threads, median of {args.repeats}"
-    )
+    print(f"{len(texts):,} sentences, {exact.device}, {torch.get_num_threads()} threads, {args.repeats} runs")
     plain = next(iter(runs))
     for name in runs:
         median = np.median(seconds[name])

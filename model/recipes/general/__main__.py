@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import torch
@@ -18,6 +19,7 @@ from recipes.general.written import example_of, read_lines
 
 STUDENT = "sentence-transformers/all-MiniLM-L6-v2"
 TEACHER = "sentence-transformers/all-MiniLM-L12-v2"
+_STUDENT_WIDTH = 384
 
 
 def main() -> None:
@@ -47,7 +49,9 @@ def main() -> None:
             network = new_network(
                 ModelConfig(encoder=encoder, relations=RELATIONS, mention_types=MENTION_TYPES)
             )
-        train(network, examples, dev, folder, stage.settings)
+        # The rates suit MiniLM, and a wider teacher needs smaller steps.
+        rate = stage.settings.encoder_rate * (_STUDENT_WIDTH / network.encoder.width) ** 2
+        train(network, examples, dev, folder, replace(stage.settings, encoder_rate=rate))
     if not args.stage:
         finish(args.work / name, dev, args.work / "general")
         print(f"Wrote {args.work / 'general'}; to bundle it, copy it over {BUNDLED / 'general'}.")

@@ -22,8 +22,10 @@ from kg_model.training.calibration import (
 )
 
 _FLOOR = 0.05
-_LEAST_THRESHOLD = 0.55
-_PRECISION = 0.7
+_LEAST_THRESHOLD = 0.5
+# Wikipedia's labels reward guessing these, so they are overconfident on other text.
+_LEAST_THRESHOLDS = dict.fromkeys(("P17", "P27", "P30", "P131"), 0.6)
+_PRECISION = 0.65
 _N_FOLDS = 5
 
 
@@ -49,15 +51,11 @@ def finish(trained: Path, dev: Sequence[Example], target: Path) -> None:
     outcomes = calibrate(trained, dev, target)
     network = load_network(target)
     config = network.config
-    thresholds = {
-        relation: threshold
-        for relation in config.relations
-        if (
-            threshold := lowest_threshold(
-                outcomes.where(outcomes.relations == relation), _PRECISION, _LEAST_THRESHOLD
-            )
-        )
-    }
+    thresholds = {}
+    for relation in config.relations:
+        least = _LEAST_THRESHOLDS.get(relation, _LEAST_THRESHOLD)
+        if threshold := lowest_threshold(outcomes.where(outcomes.relations == relation), _PRECISION, least):
+            thresholds[relation] = threshold
     rows = [config.relations.index(relation) for relation in thresholds]
     output = cast(CasRel, network).objects.relations
     output.weight, output.bias = (

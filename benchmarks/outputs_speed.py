@@ -1,6 +1,6 @@
-"""Rates of the derived outputs on a synthetic graph; a benchmark, not a test.
+"""Rates of the derived outputs on a synthetic graph.
 
-python -m tests.outputs.speed [--facts 100000] [--neo4j]
+python -m benchmarks.outputs_speed [--facts 100000] [--neo4j]
 """
 
 import argparse
