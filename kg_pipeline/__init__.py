@@ -1,5 +1,6 @@
 """Turn a folder of documents into a knowledge graph. Importing this loads neither Beam nor torch."""
 
+import logging
 from typing import TYPE_CHECKING
 
 from kg_model.errors import KgError
@@ -8,6 +9,9 @@ if TYPE_CHECKING:
     from kg_pipeline.build import build_graph
 
 __all__ = ["KgError", "build_graph"]
+
+# Importing Beam without its Google extra warns about BigQuery, which we never use.
+logging.getLogger().addFilter(lambda record: not str(record.msg).startswith("apitools not found"))
 
 
 def __getattr__(name: str) -> object:

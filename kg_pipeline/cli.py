@@ -1,7 +1,6 @@
 """The command line: picks a command, and turns its errors into one line."""
 
 import argparse
-import logging
 import os
 import sys
 from collections.abc import Sequence
@@ -28,8 +27,6 @@ class _Parser(argparse.ArgumentParser):
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    # Importing Beam without its Google extra warns about BigQuery, which we never use.
-    logging.getLogger().addFilter(lambda record: not str(record.msg).startswith("apitools not found"))
     try:
         _run(list(sys.argv[1:] if argv is None else argv))
         sys.stdout.flush()

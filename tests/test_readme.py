@@ -21,8 +21,7 @@ def test_the_commands_and_the_python_example_run(tmp_path, monkeypatch, capsys):
 
 def test_links_between_pages_resolve():
     pages = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
-    links = [
-        (page, link) for page in pages for link in re.findall(r"\]\(([\w./-]+)[#)]", page.read_text("utf-8"))
-    ]
+    target = re.compile(r"\]\(([\w./-]+)[#)]")
+    links = [(page, link) for page in pages for link in target.findall(page.read_text("utf-8"))]
     assert len(links) > 12
     assert [link for page, link in links if not (page.parent / link).exists()] == []
