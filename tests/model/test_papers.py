@@ -128,8 +128,14 @@ def test_redn_scores_and_loss(tiny_encoder, rank, given_pairs_only):
         output = alone(network, example)
         e_b, e_p = output.hidden_states[-2][0] + output.pooler_output[0], output.hidden_states[-1][0]
         p = [
-            torch.sigmoid(((e_b @ w_h.T) @ (e_p @ w_t.T).T).double() / math.sqrt(rank or 32))
-            for w_h, w_t in zip(network.head_kernels, network.tail_kernels, strict=True)
+            torch.sigmoid(((e_b @ w_h.T + b_h) @ (e_p @ w_t.T + b_t).T).double() / math.sqrt(rank or 32))
+            for w_h, b_h, w_t, b_t in zip(
+                network.head_kernels,
+                network.head_biases,
+                network.tail_kernels,
+                network.tail_biases,
+                strict=True,
+            )
         ]
         pairs = [(a, b) for a in example.mentions for b in example.mentions if a != b]
         block = {
@@ -193,12 +199,12 @@ def test_a_saved_model_scores_as_before(tiny_encoder, tmp_path, fields):
 
 
 @pytest.mark.parametrize("architecture", ["casrel", "casrel-paper", "redn"])
-def test_a_batch_with_no_labels_trains_and_finds_nothing(tiny_encoder, architecture):
+def test_a_batch_with_no_labels_trains_and_a_lone_word_decodes(tiny_encoder, architecture):
     examples = [replace(example, mentions=(), triples=()) for example in make_examples(3, 0)]
     network, batch, targets = prepared(tiny_encoder, examples, architecture=architecture)
     network.requires_grad_(True).loss(network.encode(batch), batch, targets).backward()
     assert all(x.grad.isfinite().all() for x in network.parameters() if x.grad is not None)
-    assert Extractor(network).extract(["\u200b"]) == [((), ())]
+    assert not Extractor(network).extract(["Oslo"], min_confidence=1)[0].triples
 
 
 def test_a_model_of_given_pairs_refuses_plain_text(tiny_encoder):

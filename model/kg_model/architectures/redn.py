@@ -13,6 +13,7 @@ from kg_model.spans import Spans
 from kg_model.windows import Batch
 
 _PROJECTED_AT_ONCE = 2**24
+_PRIOR_LOGIT = -3.5
 
 
 class Redn(TaggedPairs):
@@ -23,6 +24,9 @@ class Redn(TaggedPairs):
         shape = len(config.relations), config.kernel_rank or width, width
         self.head_kernels = nn.Parameter(torch.randn(shape) * 0.5 / width**0.5)  # each W_h,r, transposed
         self.tail_kernels = nn.Parameter(torch.randn(shape) * 0.5 / width**0.5)
+        # Biases, as in the authors' code. Starting every logit at the prior saves whole epochs.
+        bias = torch.full(shape[:2], (-_PRIOR_LOGIT / shape[1] ** 0.5) ** 0.5)
+        self.head_biases, self.tail_biases = nn.Parameter(bias), nn.Parameter(-bias)
 
     def encode(self, batch: Batch) -> Tensor:
         """E_b and E_p, as [rows, length, 2, width]."""
@@ -57,7 +61,7 @@ class Redn(TaggedPairs):
     def _masked_logits(
         self, tokens: Tensor, spans: Spans, subjects: Tensor, objects: Tensor
     ) -> tuple[Tensor, Tensor]:
-        """(E_b W_h,r)(E_p W_t,r)^T / sqrt(h), worked out for entity tokens only.
+        """(E_b W_h,r + b_h,r)(E_p W_t,r + b_t,r)^T / sqrt(h), worked out for entity tokens only.
 
         `tokens`: [rows, length, 2, width]. `subjects`, `objects`: [pairs].
         Returns each cell's pair, [cells], and its logits, [cells, n_relations].
@@ -72,10 +76,13 @@ class Redn(TaggedPairs):
 
         rank, logits = self.head_kernels.shape[1], []
         step = max(1, _PROJECTED_AT_ONCE // (positions.numel() * max(rank, positions.shape[1])))
-        for w_h, w_t in zip(self.head_kernels.split(step), self.tail_kernels.split(step), strict=True):
+        sides = (e_b, self.head_kernels, self.head_biases), (e_p, self.tail_kernels, self.tail_biases)
+        for some in (slice(begin, begin + step) for begin in range(0, len(self.head_kernels), step)):
             heads, tails = (
-                functional.linear(e, w.flatten(0, 1)).unflatten(-1, (-1, rank)).transpose(1, 2)
-                for e, w in ((e_b, w_h), (e_p, w_t))
+                functional.linear(e, w[some].flatten(0, 1), b[some].flatten())
+                .unflatten(-1, (-1, rank))
+                .transpose(1, 2)
+                for e, w, b in sides
             )  # each [used, relations, slots, rank]
             logits.append((heads @ tails.mT)[row, :, slot[row, i], slot[row, j]])
         return pair, torch.cat(logits, dim=1) / rank**0.5

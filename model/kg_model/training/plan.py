@@ -139,7 +139,7 @@ def _pace(n_examples: int, config: ModelConfig, width: int) -> dict[str, Any]:
         "epochs": min(40, max(3, round(12 * (1000 / n_examples) ** 0.5))),
         "batch_tokens": 256 if n_examples < 500 else 512 if n_examples < 20_000 else 2048,
         "encoder_rate": 1e-3 if config.encoder_variant == "bilstm" else 4e-4 if config.adapter_rank else rate,
-        "head_rate": 5e-4 if config.architecture == "redn" else 1.5e-3,
+        "head_rate": 3e-4 if config.architecture == "redn" else 1.5e-3,
         "evaluations": 6,
     }
 

@@ -13,8 +13,8 @@ _LABELLED = {
     "mentions.types.": "mention_types",
     "objects.relations.": "relations",
     "object_taggers.": "relations",
-    "head_kernels": "relations",
-    "tail_kernels": "relations",
+    "head_": "relations",
+    "tail_": "relations",
 }
 _TYPE_SYNONYMS = {
     "per": "person", "peop": "person", "org": "organization", "organisation": "organization",

@@ -36,11 +36,13 @@ class Recipe:
         parser.add_argument(
             "--split", choices=["dev", "test"][not self.dev :], default="test", help="to score"
         )
+        parser.add_argument("--train-texts", type=int, default=self.train_texts, help="use only the first N")
         parser.add_argument("--threads", type=int, default=torch.get_num_threads())
         args = parser.parse_args()
         torch.set_num_threads(args.threads)
         try:
-            print(self.run(args.data, args.output, args.size, args.split))
+            recipe = replace(self, train_texts=args.train_texts)
+            print(recipe.run(args.data, args.output, args.size, args.split))
         except KgError as error:
             sys.exit(f"error: {error}")
 

@@ -9,7 +9,10 @@ RECIPE = Recipe(
     test="semeval2010_task8/TEST_FILE_FULL.TXT",
     sizes={
         "cpu": Choices(
-            "redn", MINILM_L12, config={"given_pairs_only": True}, settings={"epochs": 3, "evaluations": 3}
+            "redn",
+            MINILM_L12,
+            config={"given_pairs_only": True},
+            settings={"epochs": 2, "evaluations": 4, "encoder_rate": 1.5e-4},
         ),
         "paper": on_bert_base("redn", epochs=10, given_pairs_only=True),
     },
