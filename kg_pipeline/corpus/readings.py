@@ -19,7 +19,7 @@ from kg_pipeline.hashing import digest
 from kg_pipeline.records import Document
 
 # Raised whenever the same file would give other documents or sentences.
-READER_VERSION = 2
+READER_VERSION = 3
 RETRY_SECONDS = (0.5, 2.0)
 
 

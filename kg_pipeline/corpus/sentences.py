@@ -21,6 +21,18 @@ _BRACKETS = re.compile(r"[][()'‘’«»]")
 _CLOSING = re.compile(r"""["”'’»)\]]*""")
 _NO_END = re.compile(r"(?:^\W?\d{1,2}|\b(?:Dr|Mrs?|Ms|Prof|[À-ÖØ-ÞČĐŁŚŞŠŽŻ]))\.$")
 _LOWER_CASE_WORD = re.compile(r" [a-z]+\b")
+_VERB = (
+    r"(?:is|are|was|were|has|have|had|will|said|left|led|met|ran|won|sold|bought|built|made|took|became|began"
+    r"|grew|went|[a-z]{2,}ed|[a-z]{2,}[^\Wisu]s)\b"
+)
+_HAS_VERB = re.compile(rf"(?<!\b[Tt]he)(?<!\bof)(?<!\bits) {_VERB}")
+# A company's name ends a sentence if a subject and its verb follow, but not in "Acme Inc. Chairman Ray said".
+_COMPANY_END = re.compile(
+    r"(?<=[\w&,] )(?<!\b(?:in|of|to) )(?:Inc|Ltd|Corp|Co)\.(?= "
+    r"(?!(?:[A-Z][\w-]* ){0,3}(?:Chair\w*|Chief|President|Director|Founder|Manager|Secretary|Treasurer"
+    r"|Executive|Spokes\w+|Board|C[A-Z]O|VP)\b|(?:Inc|Ltd|Corp|Co|Limited|LLC|[A-Z][a-z]{2,5}day)\b)"
+    rf"(?:[A-ZÀ-ÖØ-Þ]\S{{0,30}} ){{1,5}}(?:also |now |later )?{_VERB})"
+)
 _WORD = re.compile(r"[^\W_]")
 
 
@@ -58,7 +70,7 @@ def _ends(text: str) -> Iterator[int]:
 def _ends_in_window(text: str) -> list[int]:
     masked = _QUOTES.sub(lambda match: " " if match[1] else match[0], text)
     ends = [0]
-    for end in _boundaries(text, masked):
+    for end in _with_company_ends(masked, _boundaries(text, masked)):
         start = ends[-1]
         if end - start <= _LONG_SENTENCE:
             ends.append(end)
@@ -81,6 +93,15 @@ def _boundaries(text: str, masked: str) -> Iterator[int]:
         if start < end < len(text) and not goes_on:
             yield (start := end)
     yield len(text)
+
+
+def _with_company_ends(text: str, ends: Iterator[int]) -> Iterator[int]:
+    start = 0
+    for end in ends:
+        for found in _COMPANY_END.finditer(text, start, end):
+            if _HAS_VERB.search(text, max(start, found.start() - _LONG_SENTENCE), found.start()):
+                yield (start := found.end())
+        yield (start := end)
 
 
 def _forced_end(text: str, start: int) -> int:

@@ -54,6 +54,8 @@ _ABBREVIATIONS = {
     "univ": "university", "dept": "department", "assn": "association", "mfg": "manufacturing",
     "centre": "center", "theatre": "theater", "organisation": "organization", "defence": "defense",
 }  # fmt: skip
+_EMOJI = "[\u200d\u2300-\u23ff\u2600-\u27bf\u2b00-\u2bff\ufe0f\U0001f000-\U0001faff\U000e0020-\U000e007f ]"
+_EDGE_EMOJI = re.compile(f"^{_EMOJI}+|(?<!{_EMOJI}){_EMOJI}+$")
 _POSSESSIVE = re.compile(r"(?<=\w\w) ?['’]s$|(?<=s)['’]$|(?<=\.)['’]s$")
 _QUOTED = re.compile(r"""^["“‘']([^"“”]+)["”’']$""")
 _GLOSS = re.compile(r"([^()]*[^() ]) ?\(([^()]+)\)")
@@ -63,6 +65,8 @@ _NICKNAME = re.compile(r""" (?:["“][^"“”]+["”]|\([^()]+\))(?= )""")
 @lru_cache(maxsize=1 << 17)
 def parse_name(surface: str, kind: str) -> Name:
     text = cleaned(surface).strip(",;: ").removesuffix(" -") or surface
+    if not text.isascii():
+        text = _EDGE_EMOJI.sub("", text).strip(",;: ") or text
     if text[-1:] in "\"”’'":
         text = _QUOTED.sub(r"\1", text).strip() or text
     if text.startswith("the "):
@@ -92,6 +96,11 @@ def parse_name(surface: str, kind: str) -> Name:
 
 def is_company_name(text: str) -> bool:
     return _PLAINLY_LEGAL.search(text) is not None
+
+
+def has_legal_form(name: Name) -> bool:
+    words = words_of(_POSSESSIVE.sub("", name.text).removeprefix("The "))
+    return _without_legal_form(words, name.text)[0] != words
 
 
 def is_acronym(text: str) -> bool:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from kg_pipeline.normalize.document.anaphors import is_role
 from kg_pipeline.normalize.document.claims import Reading
 from kg_pipeline.normalize.document.entities import LocalEntity
 from kg_pipeline.normalize.literals import Value
@@ -52,7 +53,7 @@ def profiles_of(reading: Reading, doc_id: str, rules: Rules) -> Iterator[tuple[L
         if name.qualifier and not is_person:
             own_traits += (("", name.qualifier),)
         scope = ""
-        if entity.is_term or (is_person and is_bare(name)):
+        if entity.is_term or is_role(name) or (is_person and is_bare(name)):
             scope = f"{doc_id}\n{name.qualifier}"
         yield (
             entity,

@@ -1,10 +1,11 @@
 """One document's triples as claims about its entities, or as rejections."""
 
+import re
 from collections import defaultdict
 from typing import NamedTuple
 
 from kg_model import Mention
-from kg_pipeline.normalize.document.anaphors import is_anaphor
+from kg_pipeline.normalize.document.anaphors import is_anaphor, owns_a_relative
 from kg_pipeline.normalize.document.entities import LocalEntity, Occurrence, Position, Roles
 from kg_pipeline.normalize.document.resolution import Resolution, resolve
 from kg_pipeline.normalize.known_entities import Matches, link
@@ -13,6 +14,8 @@ from kg_pipeline.normalize.names import parse_name
 from kg_pipeline.normalize.places import DEMONYMS
 from kg_pipeline.normalize.rules import Reason, Role, Rule, Rules
 from kg_pipeline.records import ExtractedDocument
+
+_BOUND = re.compile(r"\b(?:before|after|around|about|by) (?:the )?$", re.I)
 
 
 class Statement(NamedTuple):
@@ -55,7 +58,8 @@ def read_claims(extracted: ExtractedDocument, rules: Rules, matches: Matches, re
     ends = _Ends(resolve(extracted, roles, partners, rules, matches, refer), rules, matches)
     claims = []
     for statement in confident:
-        claim = _claim(statement, rules.relations[statement.relation], ends)
+        text = extracted.document.sentences[statement.sentence].text
+        claim = _claim(statement, text, rules.relations[statement.relation], ends)
         if isinstance(claim, Reason):
             rejections.append((statement, claim))
         else:
@@ -93,6 +97,8 @@ class _Ends:
 
     def entity(self, sentence: int, mention: Mention, role: Role) -> LocalEntity | None:
         entity = self._at.get((sentence, mention.start, mention.end))
+        if mention.text.count(" ") > 1 and is_anaphor(mention.text):  # "the parent company" is another
+            return None
         if entity is None or entity.name.key not in DEMONYMS or entity.known:
             return entity
         rules, occurrence = self._rules, Occurrence(sentence, mention)
@@ -122,15 +128,26 @@ class _Ends:
         return entity
 
 
-def _claim(statement: Statement, rule: Rule, ends: _Ends) -> Claim | Reason:
+def _claim(statement: Statement, text: str, rule: Rule, ends: _Ends) -> Claim | Reason:
     sentence, subject_mention, _, object_mention, _ = statement
     subject = ends.entity(sentence, subject_mention, rule.subject)
     if subject is None:
         return Reason.UNRESOLVED_PRONOUN if is_anaphor(subject_mention.text) else Reason.DOMAIN
+    # What is said of "her son" is not said of her, unless it is who he is.
+    of_relative = owns_a_relative(text, subject_mention.start, subject_mention.end)
     if rule.relation.literal:
+        if of_relative:
+            return Reason.UNRESOLVED_PRONOUN
+        is_one_date = rule.relation.literal == "date" and rule.relation.single_valued
+        if is_one_date and _BOUND.search(text, max(object_mention.start - 12, 0), object_mention.start):
+            return Reason.BAD_LITERAL
         value = parse_literal(object_mention.text, rule.relation.literal)
         return Claim(statement, subject, value) if value else Reason.BAD_LITERAL
     object_ = ends.entity(sentence, object_mention, rule.object)
     if object_ is None:
         return Reason.UNRESOLVED_PRONOUN if is_anaphor(object_mention.text) else Reason.RANGE
+    if (of_relative and object_.kind != "person") or (
+        subject.kind != "person" and owns_a_relative(text, object_mention.start, object_mention.end)
+    ):
+        return Reason.UNRESOLVED_PRONOUN
     return Claim(statement, subject, object_)

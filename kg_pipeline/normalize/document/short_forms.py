@@ -7,7 +7,7 @@ from enum import Enum, auto
 from functools import lru_cache
 
 from kg_pipeline.normalize.document.entities import LocalEntity
-from kg_pipeline.normalize.names import Name, is_acronym, parse_name, word_set
+from kg_pipeline.normalize.names import Name, has_legal_form, is_acronym, parse_name, word_set
 from kg_pipeline.normalize.places import COUNTRIES, DEMONYMS, LOCATIONS
 
 _MINOR = word_set("of the and for in on at to de du des la le del di der fur")
@@ -36,6 +36,7 @@ class _Cut(Enum):
     PLAIN = auto()  # all that matters
     START = auto()
     END = auto()
+    HEAD = auto()  # "Bank" of "Bank of England": too little to join, but a rival
 
 
 def join_variants(named: list[LocalEntity]) -> None:
@@ -49,6 +50,19 @@ def join_variants(named: list[LocalEntity]) -> None:
             bare, qualified = sorted(alike, key=lambda entity: entity.name.qualifier)
             if qualified.name.qualifier.startswith(bare.name.qualifier) and qualified.may_be(bare):
                 qualified.absorb(bare)
+    for (_, type_), (full, *others) in variants.items():
+        if full.name.words[:2] == ("university", "of") and not others:
+            turned = variants.get(("".join(full.name.words[2:]) + "university", type_), [])
+            if len(turned) == 1 and full.may_be(turned[0]) and not _are_two(full, turned[0]):
+                full.absorb(turned[0])
+
+
+def _are_two(first: LocalEntity, second: LocalEntity) -> bool:
+    """As Miami University and the University of Miami: in one sentence, or in different places."""
+    here, there = ({e.name.key for e in each.unlike if e.kind == "place"} for each in (first, second))
+    if here and there and here.isdisjoint(there):
+        return True
+    return not {o.sentence for o in first.occurrences}.isdisjoint(o.sentence for o in second.occurrences)
 
 
 def join_acronyms(named: list[LocalEntity]) -> None:
@@ -86,6 +100,12 @@ def join_shortenings(named: list[LocalEntity], texts: Sequence[str]) -> None:
         if short.name.key not in longer or short.absorbed_by or short.name.key in DEMONYMS:
             continue
         rivals = [(full, cut) for full, cut in longer[short.name.key] if _may_share_type(short, full)]
+        if short.kind == "organization" and has_legal_form(short.name):  # Apple Inc. is not Apple Records
+            rivals = [
+                (full, cut)
+                for full, cut in rivals
+                if has_legal_form(full.name) and short.name.qualifier in ("", full.name.qualifier)
+            ]
         if short.name.key in LOCATIONS:  # Missouri is not the Missouri River
             rivals = [(full, cut) for full, cut in rivals if _OFFICIAL.fullmatch(full.name.key)]
         candidates = {full.root for full, cut in rivals if cut is _Cut.PLAIN}
@@ -97,7 +117,7 @@ def join_shortenings(named: list[LocalEntity], texts: Sequence[str]) -> None:
 
 def _was_introduced(short: LocalEntity, full: LocalEntity, cut: _Cut, texts: Sequence[str]) -> bool:
     """A looser short form counts only in a sentence after the one with the full name."""
-    if full.first.sentence >= short.first.sentence:
+    if cut is _Cut.HEAD or full.first.sentence >= short.first.sentence:
         return False
     sentence, mention = short.first
     has_article = (
@@ -127,7 +147,9 @@ def _shortenings(name: Name, kind: str) -> list[tuple[str, _Cut]]:
     words, droppable = name.words, _DROPPABLE[kind]
     found = []
     for cut in range(1, len(words)):
-        if words[cut - 1] not in _MINOR and words[cut] != "of":
+        if words[cut] == "of":
+            found.append(("".join(words[:cut]), _Cut.HEAD))
+        elif words[cut - 1] not in _MINOR:
             found.append(
                 ("".join(words[:cut]), _Cut.PLAIN if droppable.issuperset(words[cut:]) else _Cut.START)
             )

@@ -1,9 +1,10 @@
 """Other names that a document states outright: defined terms, "also known as", and names in brackets."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 from kg_model import Mention
+from kg_pipeline.normalize.document.anaphors import is_anaphor, is_role
 from kg_pipeline.normalize.document.entities import LocalEntity, Position
 from kg_pipeline.normalize.document.short_forms import abbreviates
 from kg_pipeline.normalize.names import parse_name
@@ -12,8 +13,9 @@ from kg_pipeline.normalize.places import DEMONYMS, LOCATIONS
 Named = list[tuple[Mention, LocalEntity]]
 
 _TERM = re.compile(
-    r"""\((?:(?:here(?:in)?(?:after)?|referred to as|called|the)[ ,]+)*"""
-    r"""["“‘'](?:the )?([^"“”()]{2,40})["”’']\)""",
+    r"""\((?P<cue>(?:(?:here(?:in)?(?:after)?|referred to as|called|the)[ ,]+)*)"""
+    r"""(?:["“‘'](?:the )?(?P<quoted>[^"“”()]{2,40})["”’']"""
+    r"""|(?<=[ ,])(?P<bare>(?-i:[A-Z]\w+(?: [A-Z]\w+){0,2})))\)""",
     re.I,
 )
 # Between a party and its term: ", a company registered in England (number 123),".
@@ -43,10 +45,10 @@ _OR = re.compile(r"""["”]?(?: ?\([^()]*\)|\))?,? or (?:the )?["“]?""")
 def join_stated(
     texts: Sequence[str],
     mentions: Sequence[Sequence[Mention]],
-    at: Mapping[Position, LocalEntity],
+    at: dict[Position, LocalEntity],
     topic: LocalEntity | None,
 ) -> dict[str, LocalEntity]:
-    """Returns the defined terms, such as "company", by their keys."""
+    """Returns the defined terms, such as "company", by their keys, and adds "the supplier" to `at`."""
     terms: dict[str, LocalEntity] = {}
     for sentence, (text, found) in enumerate(zip(texts, mentions, strict=True)):
         if not _CUE.search(text):
@@ -78,6 +80,11 @@ def join_stated(
             )
             entity.is_term = not is_own_name
             party.absorb(entity)
+    for sentence, found in enumerate(mentions) if terms else ():
+        for mention in found:
+            party = terms.get(parse_name(mention.text, "other").key)
+            if party and mention.text[:4].lower() == "the " and is_anaphor(mention.text):
+                at[sentence, mention.start, mention.end] = party
     return terms
 
 
@@ -115,10 +122,14 @@ def _are_alike(first: LocalEntity, second: LocalEntity) -> bool:
 def _defined_terms(text: str, named: Named) -> Iterator[tuple[str, LocalEntity]]:
     start = 0
     for term in _TERM.finditer(text):
+        name = parse_name(term["quoted"] or term["bare"], "other")
+        # Without quotes, "(the Netherlands)" defines nothing.
+        if term["bare"] and not is_role(name) and term["cue"].lower().strip() == "the":
+            continue
         before = [(m, entity) for m, entity in named if start <= m.start and m.end <= term.start()]
         start = term.end()
         parties = [(m, entity) for m, entity in before if entity.kind in ("person", "organization")]
         for mention, entity in parties + before[-1:]:
             if _DESCRIPTION.fullmatch(text, mention.end, term.start()):
-                yield parse_name(term[1], "other").key, entity
+                yield name.key, entity
                 break
