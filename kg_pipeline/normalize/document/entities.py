@@ -8,6 +8,7 @@ from kg_model import Extraction, Mention
 from kg_pipeline.normalize.document.anaphors import is_anaphor
 from kg_pipeline.normalize.entity_file import Known
 from kg_pipeline.normalize.known_entities import Matches, is_surname_alias, link
+from kg_pipeline.normalize.literals import refines
 from kg_pipeline.normalize.names import Name, is_company_name, parse_name
 from kg_pipeline.normalize.places import DEMONYMS, LOCATIONS
 from kg_pipeline.normalize.rules import Role, Rules
@@ -39,6 +40,7 @@ class LocalEntity:
         "roles",
         "type",
         "unlike",
+        "values",
     )
 
     def __init__(self, name: Name, type_: str, kind: str, known: Known | None) -> None:
@@ -46,6 +48,7 @@ class LocalEntity:
         self.occurrences: list[Occurrence] = []  # of this name alone
         self.roles: list[Role] = []
         self.unlike: list[LocalEntity] = []  # a triple relates them, so they are two
+        self.values: dict[str, str] = {}  # by identifying relation
         self.forms = [self]
         self.absorbed_by: LocalEntity | None = None
         self.known = known
@@ -61,7 +64,12 @@ class LocalEntity:
 
     def may_be(self, other: "LocalEntity") -> bool:
         root, other = self.root, other.root
-        return root is not other and all(entity.root is not root for entity in other.unlike)
+        shared = ((value, other.values[name]) for name, value in root.values.items() if name in other.values)
+        return (
+            root is not other
+            and all(entity.root is not root for entity in other.unlike)
+            and all(refines(first, second) or refines(second, first) for first, second in shared)
+        )
 
     def absorb(self, other: "LocalEntity") -> None:
         """Does nothing if the user's own entities say that they are two."""
@@ -72,6 +80,7 @@ class LocalEntity:
         keeper.forms += other.forms
         keeper.roles += other.roles
         keeper.unlike += other.unlike
+        keeper.values = other.values | keeper.values
         for form in other.forms:
             form.absorbed_by = keeper
 

@@ -1,6 +1,8 @@
 """Short forms of people's names: "Curie", "Mr Blair", "J. Smith", "Bill Gates"."""
 
+import re
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import cache
 
 from nicknames import NickNamer
@@ -10,6 +12,8 @@ from kg_pipeline.normalize.names import word_set
 from kg_pipeline.normalize.places import DATA
 
 _GENERATIONS = word_set("jr sr ii iii iv")
+_WIFE = re.compile(r"(?:mrs|lady|madame|mme)\b", re.I)  # titles that go with a husband's surname
+_HE_OR_SHE = re.compile(r"\b(?:[Hh]e|([Ss]he))\b")
 _GIVEN_NAMES = {
     name: gender
     for line in (DATA / "given_names.txt").read_text(encoding="utf-8").splitlines()
@@ -27,14 +31,38 @@ def gender_of(person: LocalEntity) -> str:
     return titled or (_GIVEN_NAMES.get(person.name.words[0], "") if len(person.name.words) > 1 else "")
 
 
-def join_people(named: list[LocalEntity], topic: LocalEntity | None) -> None:
+def lookalikes(named: list[LocalEntity]) -> set[LocalEntity]:
+    """Different full names of which one could stand for the other: "John Adams", "John Quincy Adams"."""
+    by_surname: dict[str, list[LocalEntity]] = defaultdict(list)
+    alike: set[LocalEntity] = set()
+    for person in named:
+        if person.kind == "person" and len(words := _without_generation(person)) > 1:
+            for other in by_surname[words[-1]]:
+                if person.name.key != other.name.key and (
+                    _stands_for(person, other) or _stands_for(other, person)
+                ):
+                    alike |= {person, other}
+            by_surname[words[-1]].append(person)
+    return alike
+
+
+def join_people(named: list[LocalEntity], topic: LocalEntity | None, texts: Sequence[str]) -> None:
     """Longest names first, so that each shorter one sees all that it could stand for."""
     by_word: dict[str, list[LocalEntity]] = defaultdict(list)
     people = [entity for entity in named if entity.kind == "person" and entity.name.words]
+    titled = {(person.name.key, person.name.qualifier) for person in people}
     for person in sorted(people, key=lambda p: (-len(p.name.words), -len(p.name.key), not p.name.qualifier)):
         words = _without_generation(person)
         if person.absorbed_by is None and words[-1] in by_word:
             fuller = [other for other in by_word[words[-1]] if _stands_for(person, other)]
+            if (gender := person.name.qualifier) and len(words) == 1:
+                is_couple = {(person.name.key, "m"), (person.name.key, "f")} <= titled
+                if is_couple or _WIFE.match(person.name.text):
+                    fuller = [
+                        other
+                        for other in fuller
+                        if (gender_of(other.root) or _pronoun_gender(other.root, people, texts)) == gender
+                    ]
             if antecedent := _clear_choice(person, fuller, topic):
                 antecedent.absorb(person)
         for word in set(words):
@@ -51,6 +79,21 @@ def join_people(named: list[LocalEntity], topic: LocalEntity | None) -> None:
             ]
             if antecedent := _clear_choice(entity, fuller, topic):
                 antecedent.absorb(entity)
+
+
+def _pronoun_gender(person: LocalEntity, people: list[LocalEntity], texts: Sequence[str]) -> str:
+    """By a "he" or "she" that follows the name, in its sentence or the next, before anyone else is named."""
+    genders = set()
+    for sentence, mention in person.occurrences:
+        for number in range(sentence, min(sentence + 2, len(texts))):
+            if pronoun := _HE_OR_SHE.search(texts[number], mention.end if number == sentence else 0):
+                rivals = (
+                    o.position for other in people if other.root is not person for o in other.occurrences
+                )
+                if not any((sentence, 0, 0) <= rival < (number, *pronoun.span()) for rival in rivals):
+                    genders.add("f" if pronoun[1] else "m")
+                break
+    return genders.pop() if len(genders) == 1 else ""
 
 
 def _clear_choice(
@@ -89,10 +132,8 @@ def _stands_for(short: LocalEntity, full: LocalEntity) -> bool:
         return words == full_words[: len(words)]
     if len(words) < len(full_words) and words == full_words[-len(words) :]:  # "van Gogh"
         return True
-    later = iter(full_words[1:-1])
-    return _is_form_of(words[0], full_words[0]) and all(
-        any(_is_form_of(word, other) for other in later) for word in words[1:-1]
-    )
+    # By position: "George W. Bush" is not "George H. W. Bush".
+    return len(words) <= len(full_words) and all(map(_is_form_of, words[:-1], full_words[:-1]))
 
 
 def _is_form_of(given: str, other: str) -> bool:

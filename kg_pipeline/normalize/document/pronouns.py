@@ -9,7 +9,7 @@ from kg_model import Mention
 from kg_pipeline.normalize.document.anaphors import GENDERS, NEUTER, NOUN_KINDS, SYNONYMS, is_anaphor
 from kg_pipeline.normalize.document.entities import LocalEntity, Position
 from kg_pipeline.normalize.document.people import gender_of
-from kg_pipeline.normalize.document.salience import subject_of
+from kg_pipeline.normalize.document.salience import objects_of, relative_at, subject_of
 from kg_pipeline.normalize.names import word_set
 from kg_pipeline.normalize.places import DEMONYMS
 
@@ -32,6 +32,7 @@ class _Sentence(NamedTuple):
     subject: LocalEntity | None
     is_unclear: bool  # its subject is a pronoun that was not resolved
     entities: list[LocalEntity]
+    unnamed: frozenset[str] = frozenset()  # the genders of people that it brings up without a name
 
 
 class Discourse:
@@ -39,6 +40,7 @@ class Discourse:
 
     def __init__(self, topic: LocalEntity | None, definition: str, terms: Mapping[str, LocalEntity]) -> None:
         self._topic, self._terms = topic, terms
+        self._defined = topic if definition else None
         self._recent: deque[_Sentence] = deque(maxlen=_REACH)  # the latest first
         self._genders: dict[LocalEntity, str] = {}
         self._nouns: dict[LocalEntity, set[str]] = {}
@@ -67,6 +69,7 @@ class Discourse:
         subject = subject_of(text, mentions, kinds)
         now = _Sentence(None, False, [])
         by_word: dict[str, LocalEntity | None] = {}
+        objects: dict[int, str] = {}
         for number, (mention, entity) in enumerate(zip(mentions, entities, strict=True)):
             if kinds[number] == "anaphor":
                 position = (sentence, mention.start, mention.end)
@@ -78,7 +81,10 @@ class Discourse:
                     self._topic if word in GENDERS else None
                 )  # one wrong triple does not unseat it
                 sort = GENDERS.get(word, "it" if word in NEUTER else word)
-                if (entity := by_word.get(sort)) is None or entity in others:
+                if mention.start in objects:  # "Pichai thanked her"
+                    if entity := self._antecedent(sort, now, others | {now.subject}):
+                        del objects[mention.start]
+                elif (entity := by_word.get(sort)) is None or entity in others:
                     entity = by_word[sort] = self._antecedent(sort, now, others)
                 if entity:
                     at[position] = entity
@@ -86,9 +92,16 @@ class Discourse:
                 self._note_description(entity, text, mention)
             if number == subject:
                 now = _Sentence(entity, entity is None, now.entities)
+                if entity and entity.kind == "person":
+                    objects = objects_of(text, mention)
             if entity and entity.name.key not in DEMONYMS:
                 now.entities.append(entity)
-        self._recent.appendleft(now)
+        unnamed = frozenset(objects.values())
+        if subject is not None and kinds[subject] == "anaphor":
+            unnamed |= relative_at(text, mentions[subject].start)
+        elif subject is None or kinds[subject] != "person":
+            unnamed |= relative_at(text, 0)
+        self._recent.appendleft(now._replace(unnamed=unnamed))
 
     def _antecedent(self, sort: str, now: _Sentence, others: set[LocalEntity | None]) -> LocalEntity | None:
         if sort in ("m", "f"):
@@ -107,6 +120,8 @@ class Discourse:
 
         topic = self._topic if fits(self._topic) else None
         for seen in (now, *self._recent):
+            if gender in seen.unnamed:
+                return None
             people = set(filter(fits, seen.entities))
             if seen.subject in people:
                 if seen.subject is topic or (len(people) == 1 and (seen is now or not topic)):
@@ -135,7 +150,9 @@ class Discourse:
             return thing if thing and thing.kind != "place" else None
         if last := self._recent[0] if self._recent else None:
             if last.subject and last.subject.kind != "person":
-                return None if last.subject in others else last.subject
+                alike = {entity for entity in last.entities if entity.kind == last.subject.kind} - others
+                is_clear = last.subject is self._defined or alike <= {last.subject}
+                return last.subject if is_clear and last.subject not in others else None
             if last.is_unclear:
                 return None
         return None if topic in others else topic

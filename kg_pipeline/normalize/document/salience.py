@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from kg_model import Mention
-from kg_pipeline.normalize.document.anaphors import is_anaphor
+from kg_pipeline.normalize.document.anaphors import GENDERS, is_anaphor
 from kg_pipeline.normalize.document.entities import LocalEntity, Position
 from kg_pipeline.normalize.names import parse_name, word_set
 from kg_pipeline.normalize.places import DEMONYMS
@@ -19,6 +19,44 @@ _APPOSITION = re.compile(r"(?: [a-z-]+){1,2},? ")
 _WORD = re.compile(r"[\w'’]+")
 _MOST_BEFORE_SUBJECT = 8  # mentions
 _LONGEST_LEAD = 5  # words before a subject's name: "The former Labour home secretary"
+
+_PERSON_NOUNS = {
+    noun: frozenset(genders)
+    for genders, nouns in {
+        "m": "father son brother husband uncle nephew boyfriend widower",
+        "f": "mother daughter sister wife aunt niece girlfriend widow",
+        "mf": """child cousin sibling spouse partner friend colleague successor predecessor deputy assistant
+            boss teacher mentor student pupil rival opponent lawyer doctor coach manager neighbour
+            neighbor""",
+    }.items()
+    for noun in nouns.split()
+}
+_RELATIVE = re.compile(rf"(?:[Hh]is|[Hh]er) (?:[a-z]+[ -])??(?:step|grand|god)?({'|'.join(_PERSON_NOUNS)})\b")
+# "her" is an object where no noun can follow.
+_OBJECT = re.compile(
+    rf"\b(?:him\b|her(?= ?[.,;:!?]| ?$| (?:an?|the|that|{'|'.join(sorted(_PREPOSITIONS))})(?![\w-])))"
+)
+_NEW_CLAUSE = re.compile(
+    r"^['’]s?\s|[,;:\"“]|\b(?:that|who|which|when|where|while|after|before|until|because|since|if|and|but|to"
+    r"|said|says|claimed|believed|thought)\b(?! $)"
+)
+
+
+def relative_at(text: str, start: int) -> frozenset[str]:
+    """The possible genders of "her daughter" or "his successor", if such words start there."""
+    relative = _RELATIVE.match(text, start)
+    return _PERSON_NOUNS[relative[1]] if relative else frozenset()
+
+
+def objects_of(text: str, subject: Mention) -> dict[int, str]:
+    """The start and gender of each "him" or "her" in the subject's own clause, which is someone else."""
+    if subject.text.lower() in ("his", "her") or subject.text.endswith(("'s", "’s")):  # only an owner
+        return {}
+    return {
+        pronoun.start(): GENDERS[pronoun[0]]
+        for pronoun in _OBJECT.finditer(text, subject.end)
+        if not _NEW_CLAUSE.search(text[subject.end : pronoun.start()])
+    }
 
 
 def subject_of(text: str, mentions: Sequence[Mention], kinds: Sequence[str | None]) -> int | None:
