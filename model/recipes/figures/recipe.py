@@ -37,11 +37,15 @@ class Recipe:
             "--split", choices=["dev", "test"][not self.dev :], default="test", help="to score"
         )
         parser.add_argument("--train-texts", type=int, default=self.train_texts, help="use only the first N")
+        parser.add_argument("--epochs", type=int, help="in place of the size's own")
         parser.add_argument("--threads", type=int, default=torch.get_num_threads())
         args = parser.parse_args()
         torch.set_num_threads(args.threads)
+        choices = self.sizes[args.size]
+        if args.epochs:
+            choices = replace(choices, settings={**choices.settings, "epochs": args.epochs})
+        recipe = replace(self, sizes={args.size: choices}, train_texts=args.train_texts)
         try:
-            recipe = replace(self, train_texts=args.train_texts)
             print(recipe.run(args.data, args.output, args.size, args.split))
         except KgError as error:
             sys.exit(f"error: {error}")
