@@ -33,6 +33,8 @@ _COMPANY_END = re.compile(
     r"|Executive|Spokes\w+|Board|C[A-Z]O|VP)\b|(?:Inc|Ltd|Corp|Co|Limited|LLC|[A-Z][a-z]{2,5}day)\b)"
     rf"(?:[A-ZÀ-ÖØ-Þ]\S{{0,30}} ){{1,5}}(?:also |now |later )?{_VERB})"
 )
+# sentencex also reads on past a Chinese full stop if a digit or a Latin letter follows.
+_MISSED_END = re.compile(rf"{_COMPANY_END.pattern}|。(?=[0-9A-Za-z])")
 _WORD = re.compile(r"[^\W_]")
 
 
@@ -70,7 +72,7 @@ def _ends(text: str) -> Iterator[int]:
 def _ends_in_window(text: str) -> list[int]:
     masked = _QUOTES.sub(lambda match: " " if match[1] else match[0], text)
     ends = [0]
-    for end in _with_company_ends(masked, _boundaries(text, masked)):
+    for end in _with_missed_ends(masked, _boundaries(text, masked)):
         start = ends[-1]
         if end - start <= _LONG_SENTENCE:
             ends.append(end)
@@ -95,11 +97,12 @@ def _boundaries(text: str, masked: str) -> Iterator[int]:
     yield len(text)
 
 
-def _with_company_ends(text: str, ends: Iterator[int]) -> Iterator[int]:
+def _with_missed_ends(text: str, ends: Iterator[int]) -> Iterator[int]:
     start = 0
     for end in ends:
-        for found in _COMPANY_END.finditer(text, start, end):
-            if _HAS_VERB.search(text, max(start, found.start() - _LONG_SENTENCE), found.start()):
+        for found in _MISSED_END.finditer(text, start, end):
+            since = max(start, found.start() - _LONG_SENTENCE)
+            if found[0] == "。" or _HAS_VERB.search(text, since, found.start()):
                 yield (start := found.end())
         yield (start := end)
 

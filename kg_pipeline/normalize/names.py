@@ -64,7 +64,7 @@ _NICKNAME = re.compile(r""" (?:["“][^"“”]+["”]|\([^()]+\))(?= )""")
 
 @lru_cache(maxsize=1 << 17)
 def parse_name(surface: str, kind: str) -> Name:
-    text = cleaned(surface).strip(",;: ").removesuffix(" -") or surface
+    text = cleaned(surface).strip(",;: ").removeprefix("- ").removesuffix(" -") or surface
     if not text.isascii():
         text = _EDGE_EMOJI.sub("", text).strip(",;: ") or text
     if text[-1:] in "\"”’'":

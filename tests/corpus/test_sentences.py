@@ -127,3 +127,8 @@ def test_each_cleaned_character_leads_back_to_its_own(written):
             if origin[0].isspace() and "\u0301" not in origin
             else character in unicodedata.normalize("NFC", origin)
         )
+
+
+def test_a_chinese_sentence_ends_before_a_digit():
+    found = split_sentences("他是得分手。2001赛季他转会。NBA很有名。")
+    assert [sentence.text for sentence in found] == ["他是得分手。", "2001赛季他转会。", "NBA很有名。"]
