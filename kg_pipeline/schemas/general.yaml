@@ -41,11 +41,6 @@ relations:
     labels: [P551]
     domain: [Person]
     range: [Place]
-  work_location:
-    iri: http://www.wikidata.org/prop/direct/P937
-    labels: [P937]
-    domain: [Person]
-    range: [Place]
   spouse:
     iri: http://www.wikidata.org/prop/direct/P26
     labels: [P26]
@@ -105,16 +100,6 @@ relations:
     iri: http://www.wikidata.org/prop/direct/P140
     labels: [P140]
     range: [Organization, Other]
-  ethnic_group:
-    iri: http://www.wikidata.org/prop/direct/P172
-    labels: [P172]
-    domain: [Person, Place]
-    range: [Place, Organization, Other]
-  language_spoken:
-    iri: http://www.wikidata.org/prop/direct/P1412
-    labels: [P1412]
-    domain: [Person]
-    range: [Other, Place]
   notable_work:
     iri: http://www.wikidata.org/prop/direct/P800
     labels: [P800]
@@ -141,20 +126,9 @@ relations:
     domain: [Organization, Place, Other]
     literal: date
     single_valued: true
-  dissolved:
-    iri: http://www.wikidata.org/prop/direct/P576
-    labels: [P576]
-    domain: [Organization, Place, Other]
-    literal: date
-    single_valued: true
   headquarters:
     iri: http://www.wikidata.org/prop/direct/P159
     labels: [P159]
-    domain: [Organization]
-    range: [Place]
-  location_of_formation:
-    iri: http://www.wikidata.org/prop/direct/P740
-    labels: [P740]
     domain: [Organization]
     range: [Place]
   parent_organization:
@@ -200,11 +174,6 @@ relations:
     labels: [P17]
     domain: [Place, Organization, Other]
     range: [Place]
-  continent:
-    iri: http://www.wikidata.org/prop/direct/P30
-    labels: [P30]
-    domain: [Place]
-    range: [Place]
   capital:
     iri: http://www.wikidata.org/prop/direct/P36
     labels: [P36]
@@ -221,16 +190,6 @@ relations:
     labels: [P6]
     domain: [Place]
     range: [Person]
-  legislative_body:
-    iri: http://www.wikidata.org/prop/direct/P194
-    labels: [P194]
-    domain: [Place]
-    range: [Organization]
-  official_language:
-    iri: http://www.wikidata.org/prop/direct/P37
-    labels: [P37]
-    domain: [Place]
-    range: [Other, Place]
   body_of_water:
     iri: http://www.wikidata.org/prop/direct/P206
     labels: [P206]
@@ -239,17 +198,6 @@ relations:
   terrain_feature:
     iri: http://www.wikidata.org/prop/direct/P706
     labels: [P706]
-    domain: [Place]
-    range: [Place]
-  mouth:
-    iri: http://www.wikidata.org/prop/direct/P403
-    labels: [P403]
-    domain: [Place]
-    range: [Place]
-    inverse: tributary
-  basin_country:
-    iri: http://www.wikidata.org/prop/direct/P205
-    labels: [P205]
     domain: [Place]
     range: [Place]
   location:
@@ -288,24 +236,9 @@ relations:
     labels: [P57]
     domain: [Other]
     range: [Person]
-  screenwriter:
-    iri: http://www.wikidata.org/prop/direct/P58
-    labels: [P58]
-    domain: [Other]
-    range: [Person]
   producer:
     iri: http://www.wikidata.org/prop/direct/P162
     labels: [P162]
-    domain: [Other]
-    range: [Person]
-  composer:
-    iri: http://www.wikidata.org/prop/direct/P86
-    labels: [P86]
-    domain: [Other]
-    range: [Person]
-  lyrics_by:
-    iri: http://www.wikidata.org/prop/direct/P676
-    labels: [P676]
     domain: [Other]
     range: [Person]
   performer:
@@ -333,11 +266,6 @@ relations:
     labels: [P272]
     domain: [Other]
     range: [Organization]
-  original_network:
-    iri: http://www.wikidata.org/prop/direct/P449
-    labels: [P449]
-    domain: [Other]
-    range: [Organization]
   publication_date:
     iri: http://www.wikidata.org/prop/direct/P577
     labels: [P577]
@@ -348,20 +276,10 @@ relations:
     labels: [P495]
     domain: [Other, Organization]
     range: [Place]
-  original_language:
-    iri: http://www.wikidata.org/prop/direct/P364
-    labels: [P364]
-    domain: [Other]
-    range: [Other, Place]
   genre:
     iri: http://www.wikidata.org/prop/direct/P136
     labels: [P136]
     domain: [Other, Person, Organization]
-    range: [Other]
-  series:
-    iri: http://www.wikidata.org/prop/direct/P179
-    labels: [P179]
-    domain: [Other]
     range: [Other]
   present_in_work:
     iri: http://www.wikidata.org/prop/direct/P1441
@@ -374,16 +292,6 @@ relations:
     labels: [P361]
     range: [Organization, Place, Other]
     inverse: has_part
-  follows:
-    iri: http://www.wikidata.org/prop/direct/P155
-    labels: [P155]
-    domain: [Other, Organization, Place]
-    range: [Other, Organization, Place]
-    inverse: followed_by
-  replaces:
-    iri: http://www.wikidata.org/prop/direct/P1365
-    labels: [P1365]
-    inverse: replaced_by
   parent_taxon:
     iri: http://www.wikidata.org/prop/direct/P171
     labels: [P171]

@@ -23,9 +23,16 @@ from kg_model.training.calibration import (
 
 _FLOOR = 0.05
 _LEAST_THRESHOLD = 0.5
-# Wikipedia's labels reward guessing these, so they are overconfident on other text.
-_LEAST_THRESHOLDS = dict.fromkeys(("P17", "P27", "P30", "P131"), 0.6)
-_PRECISION = 0.65
+# Higher where real news proves harder than the dev data: Wikipedia's labels reward guessing countries, and
+# stakes and job titles have many near misses. Continents are mostly guessed, so no threshold admits them.
+_LEAST_THRESHOLDS = {
+    **dict.fromkeys(("P17", "P27", "P131"), 0.6),
+    **dict.fromkeys(("P35", "P102", "P108", "P159", "P169", "P361", "P551", "P749"), 0.65),
+    **dict.fromkeys(("P127", "P488"), 0.75),
+    "P30": 1.0,
+}
+_PRECISION = 0.65  # expected, which leans on the confidences where dev facts are few
+_LEAST_OBSERVED_PRECISION = 0.6
 _N_FOLDS = 5
 
 
@@ -54,7 +61,9 @@ def finish(trained: Path, dev: Sequence[Example], target: Path) -> None:
     thresholds = {}
     for relation in config.relations:
         least = _LEAST_THRESHOLDS.get(relation, _LEAST_THRESHOLD)
-        if threshold := lowest_threshold(outcomes.where(outcomes.relations == relation), _PRECISION, least):
+        own = outcomes.where(outcomes.relations == relation)
+        threshold = lowest_threshold(own, _PRECISION, least)
+        if threshold and own.right[own.confidences >= threshold].mean() >= _LEAST_OBSERVED_PRECISION:
             thresholds[relation] = threshold
     rows = [config.relations.index(relation) for relation in thresholds]
     output = cast(CasRel, network).objects.relations
