@@ -15,7 +15,7 @@ from torch import Tensor
 from kg_model.scripts import is_unspaced
 
 N_CASES = 4  # none, lower, Capitalized, CAPITALS
-_OTHER, _SPACE, _MARK, _LOWER, _UPPER, _DIGIT = range(6)
+_OTHER, _SPACE, _MARK, _LOWER, _UPPER, _DIGIT, _EMOJI = range(7)
 
 
 class Batch(NamedTuple):
@@ -106,8 +106,8 @@ class WindowCutter:
         real = ends > starts
         head, tail = kinds[starts], kinds[ends - 1]
         cases = real * ((head == _LOWER) + (head == _UPPER) * (2 + ((tail == _UPPER) & (ends - starts > 1))))
-        can_start = real & (head != _MARK) & ~_same_word(kinds[starts - 1], head)
-        can_end = real & ~_same_word(tail, kinds[ends])
+        can_start = real & (head != _EMOJI) & (head != _MARK) & ~_same_word(kinds[starts - 1], head)
+        can_end = real & (tail != _EMOJI) & ~_same_word(tail, kinds[ends])
 
         # A window's cut edge may run through a name, so mentions there are left to its neighbour.
         for window in np.flatnonzero(text_index[1:] == text_index[:-1]) + 1:
@@ -147,6 +147,8 @@ def _kind(code: int) -> int:
         return _SPACE
     if unicodedata.combining(character):
         return _MARK
+    if 0x2600 <= code <= 0x27BF or 0x1F000 <= code <= 0x1FAFF:
+        return _EMOJI
     if character.isdigit():
         return _DIGIT
     if is_unspaced(character):

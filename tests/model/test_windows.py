@@ -23,8 +23,8 @@ def cut(request, general):
 def test_mentions_start_and_end_at_words_whatever_the_tokenizer(cut):
     text = "Jose\u0301 met 😀 Mbappé in 1895"
     windows = cut([text])
-    assert set(windows.starts[windows.can_start].tolist()) == {0, 6, 10, 12, 19, 22}
-    assert set(windows.ends[windows.can_end].tolist()) == {5, 9, 11, 18, 21, 26}
+    assert set(windows.starts[windows.can_start].tolist()) == {0, 6, 12, 19, 22}
+    assert set(windows.ends[windows.can_end].tolist()) == {5, 9, 18, 21, 26}
 
 
 def test_every_short_stretch_of_a_long_text_can_be_a_mention_in_some_window(cut):
