@@ -1,5 +1,6 @@
 """Texts as windows of tokens, and windows as batches."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,7 +16,9 @@ from torch import Tensor
 from kg_model.scripts import is_unspaced
 
 N_CASES = 4  # none, lower, Capitalized, CAPITALS
-_OTHER, _SPACE, _MARK, _LOWER, _UPPER, _DIGIT, _EMOJI = range(7)
+_OTHER, _SPACE, _MARK, _LOWER, _UPPER, _DIGIT = range(6)
+# To most encoders an emoji is an unknown word, which beside a name looks like part of it.
+_EMOJI = re.compile("[\u2600-\u27bf\ufe0f\U0001f000-\U0001faff]")
 
 
 class Batch(NamedTuple):
@@ -89,6 +92,7 @@ class WindowCutter:
         tokenizer.enable_truncation(window_tokens, stride=window_tokens // 2)
 
     def __call__(self, texts: Sequence[str]) -> Windows:
+        texts = [text if text.isascii() else _EMOJI.sub(" ", text) for text in texts]
         per_text = [(first, *first.overflowing) for first in self._tokenizer.encode_batch(list(texts))]
         encodings = list(chain.from_iterable(per_text))
         text_index = np.repeat(np.arange(len(texts)), [len(windows) for windows in per_text])
@@ -106,8 +110,8 @@ class WindowCutter:
         real = ends > starts
         head, tail = kinds[starts], kinds[ends - 1]
         cases = real * ((head == _LOWER) + (head == _UPPER) * (2 + ((tail == _UPPER) & (ends - starts > 1))))
-        can_start = real & (head != _EMOJI) & (head != _MARK) & ~_same_word(kinds[starts - 1], head)
-        can_end = real & (tail != _EMOJI) & ~_same_word(tail, kinds[ends])
+        can_start = real & (head != _MARK) & ~_same_word(kinds[starts - 1], head)
+        can_end = real & ~_same_word(tail, kinds[ends])
 
         # A window's cut edge may run through a name, so mentions there are left to its neighbour.
         for window in np.flatnonzero(text_index[1:] == text_index[:-1]) + 1:
@@ -147,8 +151,6 @@ def _kind(code: int) -> int:
         return _SPACE
     if unicodedata.combining(character):
         return _MARK
-    if 0x2600 <= code <= 0x27BF or 0x1F000 <= code <= 0x1FAFF:
-        return _EMOJI
     if character.isdigit():
         return _DIGIT
     if is_unspaced(character):
