@@ -8,7 +8,7 @@ RECIPE = Recipe(
     dev="webnlg/val_triples.json",
     test="webnlg/test_triples.json",
     sizes={
-        "cpu": Choices(encoder=MINILM_L6, settings={"epochs": 4, "evaluations": 2}),
+        "cpu": Choices(encoder=MINILM_L6, settings={"epochs": 8, "evaluations": 4}),
         "paper": on_bert_base("casrel", epochs=50),
     },
 )
